@@ -4,7 +4,7 @@ Documents are written to files, sent to other processes, and compared to find wh
 """
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import MISSING, fields, is_dataclass
 from math import isfinite
 from typing import Any, Final, NamedTuple
@@ -82,11 +82,11 @@ class DomainDiff(NamedTuple):
         return "; ".join(f"{verb} {join_names(names)}" for verb, names in lists if names)
 
 
-def diff_domains(old: Domain, new: Domain) -> DomainDiff:
-    """Compare two versions of a domain, ignoring tests, scenarios and its description."""
+def diff_domains(old: Domain, new: Domain, ignored: Collection[str] = ()) -> DomainDiff:
+    """Compare two versions of a domain, but for tests, scenarios, its description and `ignored`."""
     before, after = _comparable_sections(old), _comparable_sections(new)
     found = DomainDiff([], [], [])
-    for key in _NAMED_SECTIONS:
+    for key in (key for key in _NAMED_SECTIONS if key not in ignored):
         old_items, new_items = before[key], after[key]
         kept = [name for name in old_items if name in new_items]
         found.removed.extend(name for name in old_items if name not in new_items)
@@ -95,7 +95,8 @@ def diff_domains(old: Domain, new: Domain) -> DomainDiff:
         if kept != [name for name in new_items if name in old_items]:
             found.changed.append(f"the order of {key}")  # The order breaks ties.
     old_items, new_items = before[""], after[""]
-    found.changed.extend(k for k in old_items | new_items if old_items.get(k) != new_items.get(k))
+    keys = (key for key in old_items | new_items if key not in ignored)
+    found.changed.extend(key for key in keys if old_items.get(key) != new_items.get(key))
     return found
 
 

@@ -125,6 +125,8 @@ class LiveMenu(Menu):
             self.pause.rename("Resume", "play")
         else:
             self.pause.rename("Pause", "pause")
+        is_run = self._session.is_running_document
+        self.detach.rename(*(("End the run", "stop") if is_run else ("Detach", "lan-disconnect")))
         if live and live.connection and live.connection.recorder:
             self.record.rename("Stop recording", "stop-circle", "fails")
         else:
@@ -160,7 +162,7 @@ class LiveMenu(Menu):
             choose = partial(launching.attach, session, endpoint)
             yield MenuOption(f"{endpoint.name} at {endpoint.address}", choose, is_attached)
         if not endpoints:
-            yield MenuOption("No simulation is listening", None)
+            yield MenuOption("No game is listening", None)
         for name in DEMOS:
             yield MenuOption(f"Start the {name} demo", partial(launching.run_demo, session, name))
 

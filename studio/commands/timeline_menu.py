@@ -79,7 +79,7 @@ class TimelineMenu(Menu):
         add("Why didn’t it react?", "Ctrl+Shift+W", "sleep", show_reaction)
         choice("Bring up a tab", "Ctrl+J", "dock-bottom", self._tabs, attached)
         self.add_separator()
-        bookmark = on_game(partial(sharing.ask_for_bookmark, session.notifier))
+        bookmark = on_game(partial(sharing.ask_for_bookmark, session.notifier, session.preferences))
         add("Bookmark this moment…", "Alt+Shift+K", "bookmark-plus-outline", bookmark)
         self.tools.append(
             choice(

@@ -56,8 +56,9 @@ class Toolbar(QToolBar):
         is_stepping = self._session.navigation.page is Page.SEARCH
         groups: list[list[MenuCommand]] = [[menus.file.open, game.attach]]
         if live is not None:
+            leads_back = (live.playback and document) or self._session.is_running_document
             groups.append([menus.timeline.go_live] if live.connection else [])
-            groups[0] += [game.detach] if live.playback and document else []
+            groups[0] += [game.detach] if leads_back else []
             groups[-1] += filter(MenuCommand.isEnabled, [menus.timeline.runs])
             groups[-1] += [game.pause] if game.pause.isEnabled() and not is_stepping else []
         elif document is not None:

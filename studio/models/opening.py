@@ -55,6 +55,8 @@ def open_recording(
     """
     if delete is None:
         session.preferences.add_recent(DomainSource.of(str(recording.path)))
+    for bookmark in session.preferences.bookmarks(recording):
+        recording.set_bookmark(bookmark)
     session.prepare_attach()
     session.attach(Playback(recording, delete))
     if (live := session.live) is not None:

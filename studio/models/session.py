@@ -12,7 +12,7 @@ from goap.errors import Place
 from goap.history.moment import Choice, Moment
 from goap.model.domain import Domain
 from goap.search.problem import WhatIf
-from goap.simulation.process import SimulationProcess
+from goap.simulation.process import DomainProcess, SimulationProcess
 from studio.models.debugger.stepper import Stepper
 from studio.models.decision_map import DecisionMapModel
 from studio.models.diagnostics import NO_DIAGNOSTICS, LiveDiagnostics
@@ -106,8 +106,19 @@ class Session:
         if project is None or live is None or (client := live.client) is None:
             return None
         if pusher is None or (pusher.project, pusher.client) != (project, client):
-            self._pusher = DomainPusher(self.notifier, project, live, client)
+            ignored = self.keys_without_effect
+            self._pusher = DomainPusher(self.notifier, project, live, client, ignored)
         return self._pusher
+
+    @property
+    def is_running_document(self) -> bool:
+        """Whether the game is the simulation that Run started."""
+        return isinstance(self.process, DomainProcess)
+
+    @property
+    def keys_without_effect(self) -> tuple[str, ...]:
+        """The keys of a domain that the game in view does not use."""
+        return () if self.is_running_document else ("world",)
 
     @property
     def domain(self) -> Domain | None:

@@ -18,11 +18,14 @@ from platformdirs import user_config_path
 
 from goap.errors import GoapError
 from goap.formats.saving import write_atomically
+from goap.history.recording import Recording
+from goap.history.source import Bookmark
 from studio.models.source import DomainSource
 
 VERSION: Final = 1
 
 _FILE: Final = "settings.json"
+_BOOKMARKS_FILE: Final = "bookmarks.json"
 _MAX_RECENT: Final = 8
 _log: Final = logging.getLogger(__name__)
 
@@ -126,6 +129,22 @@ class Preferences:
         recent = list(dict.fromkeys([source, *self.recent]))[:_MAX_RECENT]
         self._store.put(_FILE, "recent", [list(each.arguments) for each in recent])
 
+    def bookmarks(self, recording: Recording) -> list[Bookmark]:
+        """Return the changes to a recording's bookmarks that its file could not take."""
+        stored = self._store.get(_BOOKMARKS_FILE, _key_of(recording))
+        return [
+            Bookmark(*each)
+            for each in (stored if isinstance(stored, list) else [])
+            if isinstance(each, list) and [*map(type, each)] == [float, str, str]
+        ]
+
+    def set_bookmark(self, recording: Recording, bookmark: Bookmark, *, is_in_file: bool) -> None:
+        old = self.bookmarks(recording)
+        new = [each for each in old if each[:2] != bookmark[:2]] + [bookmark] * (not is_in_file)
+        if new != old:
+            entries = [[float(t), agent, comment] for t, agent, comment in new]
+            self._store.put(_BOOKMARKS_FILE, _key_of(recording), entries)
+
     def numbers(self, key: str) -> list[int]:
         """Return a stored list of integers, such as the window's geometry, or an empty list."""
         stored = self._store.get(_FILE, key)
@@ -134,3 +153,8 @@ class Preferences:
 
     def set_numbers(self, key: str, numbers: list[int]) -> None:
         self._store.put(_FILE, key, numbers)
+
+
+def _key_of(recording: Recording) -> str:
+    """Return a recording's key. Its length tells it from another that later has its path."""
+    return f"{recording.path.resolve()}, {recording.now} s"

@@ -84,7 +84,9 @@ def file_changes(session: Session) -> DomainDiff | None:
         return None
     own, name = track.latest.domain, document.domain.name
     theirs = own if own.name == name else live.latest_domain(name) or own
-    return diff_domains(theirs, document.domain)
+    if pusher := session.pusher:
+        return pusher.diff(theirs, document)
+    return diff_domains(theirs, document.domain, session.keys_without_effect)
 
 
 def file_differs(session: Session) -> bool:

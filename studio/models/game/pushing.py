@@ -58,14 +58,22 @@ class DomainPusher:
     """Keeps the domains of one run of a game in step with the documents of one project."""
 
     def __init__(
-        self, notifier: Notifier, project: Project, live: LiveModel, client: Client
+        self,
+        notifier: Notifier,
+        project: Project,
+        live: LiveModel,
+        client: Client,
+        ignored: tuple[str, ...],
     ) -> None:
-        self._notifier, self._live = notifier, live
+        """`ignored` are the keys of a domain that have no effect on this game."""
+        self._notifier, self._live, self._ignored = notifier, live, ignored
         self.project, self.client = project, client
         self.refusals: dict[Document, str] = {}
         """Why the game did not take a document's latest push."""
         self._offered: dict[Document, _Version] = {}
         """The last version of each document that the game had or was sent."""
+        self._taken: dict[Document, Domain] = {}
+        """The last version of each document that the game is known to have had."""
         self._due: set[Document] = set()
         """The documents to push once they have loaded, however they were changed."""
         self._pushed: set[Document] = set()
@@ -92,6 +100,16 @@ class DomainPusher:
         waiting = (each for each in self.documents if not self._is_pending(each))
         found = ((each, self._diff(each)) for each in waiting)
         return {document: diff for document, diff in found if diff}
+
+    def diff(self, theirs: Domain, document: Document) -> DomainDiff:
+        """Return how a document differs from an agent's domain, which may have goals of its own."""
+        found, taken = (
+            diff_domains(theirs, document.domain, self._ignored),
+            self._taken.get(document),
+        )
+        if found and taken and not diff_domains(theirs, taken, (*self._ignored, "goals")):
+            return diff_domains(taken, document.domain, self._ignored)
+        return found
 
     def push(self, document: Document, domain: Domain, replaces: str | None = None) -> None:
         """Send `domain`, the document's latest version, and every other that the game lacks."""
@@ -121,7 +139,7 @@ class DomainPusher:
 
     def _diff(self, document: Document) -> DomainDiff | None:
         theirs = self._live.latest_domain(document.domain.name)
-        return None if theirs is None else diff_domains(theirs, document.domain)
+        return None if theirs is None else self.diff(theirs, document)
 
     def _is_pending(self, document: Document) -> bool:
         is_sent = self._sent is not None and self._sent.push.document is document
@@ -140,7 +158,7 @@ class DomainPusher:
         if not (self._is_pending(document) or self._diff(document)):
             if document not in self._offered:
                 self._start = {b: (b.file, b.text) for b in document.buffers} | self._start
-            self._offered[document] = now
+            self._offered[document], self._taken[document] = now, document.domain
             self.refusals.pop(document, None)
         elif is_due or (is_automatic and before and before.raw_changes == now.raw_changes):
             self._enqueue(_Push(document, document.domain, None, is_asked_for=is_due))
@@ -167,6 +185,8 @@ class DomainPusher:
         latest = self._live.latest_domain(sent.push.replaces or sent.push.domain.name)
         if latest is sent.before and not is_late:
             return False
+        if latest is not sent.before:
+            self._taken[sent.push.document] = sent.push.domain
         self.refusals.pop(sent.push.document, None)
         self._finish(sent)
         return True

@@ -15,12 +15,13 @@ from goap.search.result import format_count
 from studio.models.game.live import LiveModel
 from studio.models.jobs import CancelToken, single_result
 from studio.models.notifier import Notifier, Question
+from studio.models.settings import Preferences
 from studio.models.wording import seconds
 
 _PERIOD: Final = re.compile(r"(\d*\.?\d+) *s? *(?:to|-|–) *(\d*\.?\d+) *s?")
 
 
-def ask_for_bookmark(notifier: Notifier, live: LiveModel) -> None:
+def ask_for_bookmark(notifier: Notifier, preferences: Preferences, live: LiveModel) -> None:
     """Ask for a comment on the followed agent at the time in view, and keep it."""
     history, t, agent = live.history, live.time, live.agent or ""
 
@@ -28,22 +29,23 @@ def ask_for_bookmark(notifier: Notifier, live: LiveModel) -> None:
         history.set_bookmark(bookmark := Bookmark(t, agent, comment))
         done = "Bookmarked" if comment else "Removed the bookmark"
         if isinstance(history, Recording):
+            keep_aside = partial(preferences.set_bookmark, history, bookmark)
+            keep_aside(is_in_file=False)
+
+            def on_saved(_: object) -> None:
+                keep_aside(is_in_file=True)
+                notifier.show_status(done)
+
             notifier.jobs.start(
                 f"Saving the bookmark of {agent} at {t} s",
                 single_result(history.save_bookmark, bookmark),
-                lambda _: notifier.show_status(done),
-                offer_copy,
+                on_saved,
+                lambda _: notifier.show_status(f"{done} in your settings: cannot write the file"),
             )
         elif live.connection and live.connection.recorder and not live.run:
             notifier.show_status(done)
         else:
             notifier.show_status(f"{done}. Record, or save a clip, to keep it")
-
-    def offer_copy(error: str) -> None:
-        text = f"{error}\n\nThe bookmark stays until you close the recording. A copy can keep it."
-        copy = partial(save_clip, notifier, live, [*history.agents], history.start, history.now)
-        answers = {"Save a copy…": lambda _: copy()}
-        notifier.ask(Question("Bookmark", text, answers, risky=False))
 
     old = history.bookmarks.get((t, agent), "")
     answers = {"Save": lambda typed: keep(typed.strip() or "bookmark")}

@@ -102,7 +102,7 @@ def test_a_folder_opens_its_domains_and_edits_and_undo_survive_switching(user, f
 
 
 def test_the_start_page_opens_a_folder_and_says_if_it_has_no_domain(user, folder):
-    user.click_row(user.window.panels.start.games, "Open a folder")
+    user.click_row(user.window.panels.start.files, "Open a folder")
     user.name_files(folder.parent)
     assert "no YAML or JSON file that is a domain" in user.session.notifier.error
     user.keys("Alt+Shift+O")
@@ -216,6 +216,27 @@ def test_text_from_elsewhere_and_edits_with_tuning_off_wait_for_a_push(user, gam
     user.wait(lambda: bar(user) == "Not pushed to guard, miner: the text changes Forage.")
     user.press("Live tuning")
     user.wait(lambda: actions(game) == ["Buy", "Buy", "Hunt"])
+
+
+def test_what_a_game_does_not_use_makes_no_difference(user, game, folder):
+    more = "world: {hunger: {every: 5, effects: not Fed}}\ntests: {eats: {chosen: Eat}}\n"
+    (folder / "guard.yaml").write_text(FILES["guard.yaml"] + more)
+    user.wait(lambda: user.session.document.domain.world)
+    assert ("differs" in user.status(), "at once" in bar(user)) == (False, True)
+
+
+def test_an_agents_own_goals_make_no_difference(user, game):
+    ada = game.crowd.agents["Ada"]
+    ada.add_goal("Hide", wants="Safe", priority=1)
+    ada.add_goal("Watch", wants="Safe", priority=2)
+    game.run(0.2)
+    user.wait(lambda: "Hide" in user.session.domain.goals)
+    assert ("differs" in user.status(), "at once" in bar(user)) == (False, True)
+    set_cost(user, "Patrol", 3)
+    user.wait(lambda: ada.domain.actions["Patrol"].cost.value == 3 and "unsaved" in bar(user))
+    user.press("Live tuning")
+    user.session.document.apply("Raise", lambda d: d.set(("goals", "Watch", "priority"), 11))
+    user.wait(lambda: bar(user) == "Not pushed to guard: the text changes Watch.")
 
 
 def test_a_refusal_shows_and_a_domain_with_errors_is_not_pushed(user, game):

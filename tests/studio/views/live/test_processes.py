@@ -20,7 +20,7 @@ def test_a_broken_axe_leads_to_its_search_and_to_a_test_that_passes(user, childr
     window, file = user.window, tmp_path / "woodcutter.yaml"
     file.write_text(dumps(goap.sample("woodcutter"), file.name))
     with DemoProcess("woodcutter"):
-        user.wait(lambda: any("woodcutter" in row.text for row in window.panels.start.games.rows))
+        user.wait(lambda: "woodcutter" in window.panels.start.games.rows[1].text)
         user.click_row(window.panels.start.games, "woodcutter")
         user.wait(lambda: "Break axe" in user.buttons() and user.session.moment)
         # However slow this machine is, the game waits at the tree with an axe and an empty rack.
@@ -73,7 +73,7 @@ def test_a_broken_axe_leads_to_its_search_and_to_a_test_that_passes(user, childr
 
 
 def test_a_demo_started_here_has_its_sample_open_and_ends_with_its_session(user, children):
-    user.click_row(user.window.panels.start.demos, "woodcutter")
+    user.click_row(user.window.panels.start.games, "woodcutter")
     user.wait(lambda: user.session.live and user.session.document)
     assert user.session.document.source.title == "woodcutter"
     user.keys("Ctrl+W")
@@ -102,7 +102,10 @@ def test_run_starts_the_open_file_from_its_what_if_and_takes_its_edits(user, dom
     user.keys("Ctrl+[")
     assert user.session.moment.choice.plan.steps == ("Cook",)
 
-    user.keys("Ctrl+Shift+L")
+    user.keys("F8")
+    user.session.document.apply("Add", lambda d: d.declare(("world", "tick"), {"every": 1}))
+    user.wait(lambda: user.session.domain.world)
+    user.press("End the run")
     user.wait(lambda: all(child.poll() is not None for child in children))
     assert (user.session.live, user.session.document.source.title) == (None, file.name)
 

@@ -116,17 +116,18 @@ def test_a_bookmark_is_there_when_the_recording_opens_again(user, recording):
         assert again.bookmarks == {}
 
 
-def test_a_bookmark_on_a_read_only_recording_goes_to_a_copy(user, recording, tmp_path, monkeypatch):
-    user.open(recording)
-    with monkeypatch.context() as patch:
+def test_a_bookmark_on_a_read_only_recording_outlasts_the_studio(studio, recording, monkeypatch):
+    before = recording.read_bytes()
+    with studio() as user, monkeypatch.context() as patch:
+        user.open(recording)
         patch.setattr("os.access", lambda *_: False)  # An administrator may write any file.
         user.keys("Alt+Shift+K")
         user.answer("Save", "Odd")
-    assert "read-only" in user.dialog().question.text
-    user.answer("Save a copy")
-    user.name_files(path := tmp_path / "copy.goaprec")
-    with Recording(path) as copy:
-        assert ([*copy.bookmarks.values()], len(copy.agents)) == (["Odd"], 3)
+        assert user.status().startswith("Bookmarked in your settings")
+    with studio() as user:
+        user.open(recording)
+        assert [*user.session.live.history.bookmarks.values()] == ["Odd"]
+    assert recording.read_bytes() == before
 
 
 def test_a_clip_has_the_listed_agents_for_the_typed_period(user, host, tmp_path):
