@@ -252,8 +252,9 @@ class WhyView(View):
         hidden = {name for names in folded.values() for name in names} - {explanations.action}
         unused = [name for name in domain.actions if name not in used and name not in hidden]
         for schema, names in folded.items():
-            text = f"{sum(name not in used for name in names):,} not in the plan"
-            yield PanelRow(schema, text, colour="dim", target=GraphNode(NodeKind.BUNDLE, schema))
+            if count := sum(name not in used for name in names):
+                node = GraphNode(NodeKind.BUNDLE, schema)
+                yield PanelRow(schema, f"{count:,} not in the plan", "dim", target=node)
         answers = explanations.explain_actions(decision, unused) if explanation else {}
         for name in [*sorted(unused, key=lambda name: _why_not_order(answers.get(name))), *used]:
             answer = answers.get(name)
