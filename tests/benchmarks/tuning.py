@@ -25,11 +25,11 @@ def main():
     for seed in range(5):
         domain, planted = with_planted_tests(smith, set_ups, seed, changes=60)
         failing = len(check(domain, only=["test-failed"]))
-        began = time.perf_counter()
+        began = time.process_time()
         tuning = tune(domain)
         total = sum(abs(each.new - each.old) for each in tuning.changes)
         print(
-            f"{len(domain.tests)} tests, {failing} failing: {time.perf_counter() - began:.2f} s;",
+            f"{len(domain.tests)} tests, {failing} failing: {time.process_time() - began:.2f} s;",
             f"{len(tuning.changes)} changes of {total:.1f} in all (planted: {planted:.0f})",
             *tuning.conflict,
         )
