@@ -12,7 +12,7 @@ from goap.agent.events import Reason
 from goap.errors import DomainError, GoapError
 from goap.expr.evaluate import false_if_undefined
 from goap.expr.parser import parse_expression
-from goap.expr.terms import ORDERINGS, Const, Op, Ref, Term
+from goap.expr.terms import Const, Op, Ref, Term
 from goap.expr.typecheck import TypeChecker
 from goap.expr.values import Value
 from goap.link.messages import BreakpointHit, GameBreakpoint, Trigger
@@ -136,30 +136,22 @@ def with_compiled_condition(point: GameBreakpoint, domains: Iterable[Domain]) ->
     """
     for domain in domains if point.on is Trigger.CONDITION else ():
         with suppress(DomainError):
-            return replace(
-                point, compiled=_operation("holds", _tree(_check(domain, point.subject)))
-            )
+            return replace(point, compiled=_tree(_check(domain, point.subject)))
     return point
 
 
-def _tree(term: Term) -> object:
-    """Return a term as JSON-ready data. An enum's value is ordered by its `index` in the enum."""
-    if isinstance(term, Const):
-        return term.value
-    if isinstance(term, Ref):
-        return {"fact": term.name}
-    if not isinstance(term, Op):
-        raise DomainError.at(None, "a breakpoint can read only facts")
-    args = [_tree(arg) for arg in term.args]
-    if term.operator in ORDERINGS and (
-        values := term.args[0].type.values or term.args[1].type.values
-    ):
-        args = [_operation("index", arg, *values) for arg in args]
-    return _operation(term.operator, *args)
-
-
-def _operation(operator: str, *args: object) -> dict[str, Any]:
-    return {"op": operator, "args": list(args)}
+def _tree(term: Term) -> dict[str, Any]:
+    """Return a term as JSON-ready data: as in an export, but nested, and with facts by name."""
+    match term:
+        case Const(value):
+            node: dict[str, Any] = {"op": "constant", "value": value}
+        case Ref(name):
+            node = {"op": "fact", "value": name}
+        case Op(operator, args):
+            node = {"op": operator, "args": list(map(_tree, args))}
+        case _:
+            raise DomainError.at(None, "a breakpoint can read only facts")
+    return node | {"type": {"kind": term.type.kind.value, "values": list(term.type.values)}}
 
 
 def _check(domain: Domain, expression: str) -> Term:

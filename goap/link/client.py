@@ -7,6 +7,7 @@ from typing import Final, Self
 
 from goap.agent.events import AgentRemoved, AgentSnapshot, Event, Noted
 from goap.errors import DomainError, GoapError
+from goap.export.file import export_text
 from goap.expr.values import Value
 from goap.formats.document import to_document
 from goap.history.codec import to_json_line
@@ -113,8 +114,8 @@ class Client:
     def push_domain(self, domain: Domain, replaces: str | None = None) -> None:
         """Ask the game to reload `domain`, in place of the one with its name or `replaces`."""
         try:
-            self.send(push_request(domain, replaces))
-        except LinkError as error:
+            self.send(push_request(domain, replaces, self.controls.wants_export))
+        except GoapError as error:
             self.refusal = str(error)
 
     def set_breakpoints(self, breakpoints: Iterable[messages.GameBreakpoint]) -> None:
@@ -210,12 +211,12 @@ class Client:
             self.history.add(AgentRemoved(gap.t, name))
 
 
-def push_request(domain: Domain, replaces: str | None = None) -> messages.PushDomain:
+def push_request(domain: Domain, replaces: str | None, as_export: bool) -> messages.PushDomain:
     """Return the message that pushes `domain`. It may be slow, and any thread may call it."""
-    document = to_document(domain)
-    if len(to_json_line([document, replaces])) + _ENVELOPE_BYTES > MAX_REQUEST_BYTES:
+    document, export = ({}, export_text(domain)) if as_export else (to_document(domain), None)
+    if len(to_json_line([document, replaces, export])) + _ENVELOPE_BYTES > MAX_REQUEST_BYTES:
         raise LinkError(f"{domain.name} is over the {MAX_REQUEST_BYTES:,} bytes of a push")
-    return messages.PushDomain(document, replaces)
+    return messages.PushDomain(document, replaces, export)
 
 
 def _receive_until(channel: Channel, deadline: float) -> Iterator[messages.Message]:

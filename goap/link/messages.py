@@ -130,6 +130,8 @@ class PushDomain:
     """The domain as a document. It is read later, so a bad one does not end the connection."""
     replaces: str | None = None
     """The name of the game's domain, if the edit changed it."""
+    export: str | None = None
+    """The text of the domain's export, for a game that wants it. `domain` is then empty."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -167,6 +169,8 @@ class Controls:
     breakpoints: tuple[GameBreakpoint, ...] = ()
     """The breakpoints of this client only."""
     hit: BreakpointHit | None = None
+    wants_export: bool = False
+    """True if the game cannot compile a domain, so a push must hold its export."""
 
     @property
     def can_pause(self) -> bool:

@@ -2,23 +2,30 @@
 
 A script has a `domain`, the numbers of `agents` and `ticks`, and `commands`, each of which is
 `[tick, agent, verb, *arguments]`. Without a `game`, it runs as `goap run` does. A transcript has
-the events, the planning of each tick, and the saves.
+the events, the planning of each tick, and the saves. If the script is `observed`, it has all
+the events that a link would send.
 """
 
 import json
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import partial
+from unittest.mock import patch
 
 import goap
 from goap.agent import events
 from goap.agent.saving import TARGETS_KEY
 from goap.export.file import export_text
 from goap.expr.callables import find_callbacks
-from goap.history.codec import Encoder
+from goap.formats.writer import to_file_document
+from goap.history import stored_searches
+from goap.history.codec import Decoder, Encoder
 from goap.model.cache import cached_per_domain
 from goap.model.candidates import CandidateSet
 from goap.model.state import Context
+from goap.search.record import SearchRecord
+from goap.search.result import Plan
 from tests.support import dotnet
 
 
@@ -34,6 +41,12 @@ def play_in_python(script):
 
 
 _export = cached_per_domain(export_text)
+_DECODER = Decoder(read_domain=dict)
+
+
+@cached_per_domain
+def _document(domain):
+    return to_file_document(domain, domain.name)
 
 
 def _parse(text):
@@ -43,7 +56,7 @@ def _parse(text):
         lists = [key for key in data if isinstance(data[key], list) and key != "position"]
         return data | {key: sorted(data[key], key=str) for key in lists if "version" in data}
 
-    return json.loads(text, object_hook=in_order)
+    return [*map(_as_read, json.loads(text, object_hook=in_order))]
 
 
 class Accident(Exception):  # noqa: N818 - Events have its name, which is the same in C#.
@@ -136,7 +149,7 @@ class _Player:
     def __init__(self, script):
         budget = {key: script.get(key) for key in ("expansions_per_tick", "agents_per_tick")}
         self.script, self.crowd = script, goap.Crowd(**budget)
-        self.transcript, self.encoder, self.saved = [], Encoder(), "nothing"
+        self.transcript, self.encoder, self.saved = [], Encoder(_document), "nothing"
         self.game = script.get("game") and _Game(script["domain"], **script["game"])
         if self.game:
             brain = self.game.brain
@@ -159,6 +172,8 @@ class _Player:
             load = self.crowd.load
             if any(work := [load.expansions, load.searches, load.cache_hits, load.waiting]):
                 self.transcript.append(work)
+        for snapshot in self.crowd.snapshots():
+            self._report(snapshot)
         return self.transcript
 
     def _obey(self, agent, *command):
@@ -194,28 +209,34 @@ class _Player:
                 self.game.obey(agent.owner, *command)
 
     def _report(self, event):
-        if not isinstance(event, events.DebugEvent):
-            self.transcript.append(self.encoder.encode(event))
-        elif self.script.get("observed"):
-            common = {"t": event.t, "agent": event.agent, "event": event.kind}
-            self.transcript.append(common | _summary(event))
+        if self.script.get("observed") or not isinstance(event, events.DebugEvent):
+            with patch.object(stored_searches, "are_listed", lambda *_: False):
+                self.transcript.append(self.encoder.encode(event))
 
 
-def _summary(event):
-    """Return enough of a debugger's event to show that the C# runtime can report it."""
-    match event:
-        case events.Decided():
-            rows = [row.detail for row in event.decision.rows]
-            return {"detail": event.detail, "names": sorted(event.searches), "rows": rows}
-        case events.StepChecked():
-            return {"predicted": event.predicted, "names": sorted(event.missed)}
-        case events.SensorRan():
-            return {"sensor": event.sensor}
-        case events.ClaimsChanged():
-            return {"names": sorted(event.claims)}
-        case events.MemoryChanged():
-            return {"names": sorted({each.source for each in event.memory})}
-        case events.RestrictionsChanged():
-            ignored = (f"{goal}: {why}" for goal, why in event.ignored.items())
-            return {"names": sorted({*(each.name for each in event.restraints), *ignored} - {""})}
-    return {"names": []}
+def _as_read(entry):
+    """Return a debugger's event as the studio reads it, as the protocol has many spellings."""
+    event = _DECODER.event(entry) if isinstance(entry, dict) else None
+    return {"event": event.kind} | _plain(event) if isinstance(event, events.DebugEvent) else entry
+
+
+def _plain(value):
+    """Return a value as plain data, without any order or field that has no meaning for both."""
+    match value:
+        case Plan():
+            value = value._replace(compiled=False)
+        case SearchRecord() if value.start == value.state:
+            value = replace(value, start=None)
+        case events.AgentSnapshot() | events.RestrictionsChanged():
+            value = replace(value, restraints=sorted(value.restraints, key=repr))
+        case goap.Target():
+            return [value.name, value.position, dict(value.attributes)]
+        case CandidateSet():
+            value = replace(value, blocked=sorted(value.blocked))
+    if isinstance(value, events.AgentSnapshot | events.MemoryChanged):
+        value = replace(value, memory=sorted(value.memory, key=repr))
+    if is_dataclass(value):
+        return {each.name: _plain(getattr(value, each.name)) for each in fields(value) if each.init}
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items() if item != {}}
+    return [*map(_plain, value)] if isinstance(value, list | tuple) else value

@@ -13,7 +13,9 @@ from dataclasses import replace
 
 from goap import Limits, Options, Search
 from goap.export.file import export_text
+from goap.history.stored_searches import _pack_answer
 from goap.model.candidates import listed_candidates
+from goap.history.stored_searches import _pack_answer
 from goap.model.state import Context
 from goap.search.cache import PlanCache
 from goap.search.goal_queries import GoalOverride
@@ -155,7 +157,7 @@ class PythonPlanner:
             [name for name in self.domain.actions if name in options.disabled],
             record.start and record.start.row,
             record.held,
-            [[*key, answer] for key, answer in record.answers.items()],
+            [[*key, _pack_answer(answer)] for key, answer in record.answers.items()],
         ]
 
 

@@ -176,7 +176,8 @@ class DomainPusher:
 
         before = self._live.latest_domain(push.replaces or push.domain.name)
         self._sent = _SentPush(push, before, time.monotonic())
-        work = single_result(push_request, push.domain, push.replaces)
+        as_export = self.client.controls.wants_export
+        work = single_result(push_request, push.domain, push.replaces, as_export)
         self._notifier.jobs.start(PUSH_JOB, work, on_written, self._on_refused)
 
     def _take_answer(self, sent: _SentPush) -> bool:

@@ -33,16 +33,10 @@ sealed class Cat : ILinkedAgent, ILinkedDomain
         json.EndObject();
     }
 
-    public bool TryGetFact(string name, out object value)
+    public bool TryGetFact(string name, out Value value)
     {
         bool isKnown = Facts.TryGetValue(name, out JsonNode node);
-        value = node?.Kind switch
-        {
-            JsonKind.Number => node.Double,
-            JsonKind.String => node.String,
-            JsonKind.True or JsonKind.False => node.Bool,
-            _ => null,
-        };
+        value = node?.ToValue() ?? default;
         return isKnown;
     }
 }
@@ -74,7 +68,7 @@ sealed class ControlledGame : IControlledGame
 
     public void DrawMarkers(IMarkerMap map)
     {
-        map.Add(1, 2, "bowl", null, null, double.NaN, double.NaN);
+        map.Add(1, 2, "bowl");
         throw new InvalidOperationException("no more markers");
     }
 
@@ -94,9 +88,9 @@ sealed class ControlledGame : IControlledGame
 
     public void Replan(ILinkedAgent agent) => Note(agent, "replanned");
 
-    public void PushDomain(JsonNode request)
+    public void PushDomain(string export, string replaces)
     {
-        cats[0] = new Cat("Tom", JsonParser.Parse("{}")) { Document = request["domain"] };
+        cats[0] = new Cat("Tom", JsonParser.Parse("{}")) { Document = JsonParser.Parse(Domain.Load(export).Document) };
         link.PublishSnapshot(cats[0]);
     }
 
@@ -115,7 +109,7 @@ sealed class ControlledGame : IControlledGame
         }).Start();
         var acceptor = new Acceptor("Cats", null, 0, null);
         using var server = link = new LinkServer(this, "Cats", acceptor, () => LinkServer.RealTime() + Volatile.Read(ref skipped));
-        link.Allowed = (LinkControls)31;
+        link.Allowed = LinkControls.All;
         link.AddCommand("forbid", _ => link.Allowed = LinkControls.None);
         link.AddCommand("throw", _ => throw new FormatException("oops"));
         link.AddCommand("quit", _ => link.Dispose());

@@ -38,6 +38,7 @@ namespace Goap.Tests
         {
             null or Value { IsNone: true } => "null",
             Value { IsBool: true } or Value { IsInt: true } or bool or int or long => $"{data}".ToLowerInvariant(),
+            JsonWriter written => written.ToString(),
             Value { IsFloat: true } value => ToJson(value.AsFloat),
             double number => number.ToString("E16", CultureInfo.InvariantCulture),
             Enum member => ToJson(Regex.Replace($"{member}", "(?<=.)[A-Z]", "_$0").ToLowerInvariant()),

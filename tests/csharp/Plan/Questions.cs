@@ -61,7 +61,7 @@ namespace Goap.Tests
             record.Heuristic, record.Options.MaxExpansions, record.Options.MaxDepth,
             domain.Actions.Where(record.Options.Disabled.Contains).ToArray(),
             record.Start?.Values, record.Held,
-            record.Answers.Select(answer => new object[] { answer.Name, answer.Values, answer.Result }).ToArray(),
+            new JsonWriter().BeginArray().Value(record.Answers).EndArray(),
         };
 
         private static object?[] Describe(GoalRow row, string detail) => new object?[]
@@ -91,8 +91,8 @@ namespace Goap.Tests
                 ["plan"] = Describe(plan),
                 ["runs"] = search.Runs.Select(Describe).ToArray(),
                 ["progress"] = progress,
-                ["record"] = Describe(new SearchRecord(
-                    plan.Goal, planner.Options, search.OnlyHeuristic, now.Context, search.Answers.Record())),
+                ["record"] = Describe(new SearchRecord().Fill(
+                    plan.Goal, planner.Options, search.OnlyHeuristic, now.Context, search.Answers)),
                 ["distances"] = now.Candidates.Distances.Count,
             };
         }
@@ -127,7 +127,7 @@ namespace Goap.Tests
             var now = new Situation(domain, json);
             (var progress, var keys, var blocked) = (new List<long>(), new List<ulong>(), new List<int>());
             Pose(selection.Problem, json, now);
-            selection.Records = new List<SearchRecord>();
+            selection.KeepsRecords = true;
             selection.Begin(now.State, cache);
             while (!selection.Advance(json["slice"].Int)) progress.Add(selection.Expanded);
 
@@ -144,7 +144,8 @@ namespace Goap.Tests
                 ["counts"] = new[] { selection.Expanded, selection.Searched, selection.CacheHits, selection.Failed },
                 ["blocked"] = blocked,
                 ["preempts"] = selection.Problem.Running is GoalVariant running && decision.Preempts(running),
-                ["records"] = selection.Records.ToDictionary(each => $"{each.Goal}", each => (object?)Describe(each)),
+                ["records"] = Enumerable.Range(0, selection.Records.Count).Select(at => selection.Records[at])
+                    .ToDictionary(each => $"{each.Goal}", each => (object?)Describe(each)),
                 ["retry_keys"] = keys.Select(key => retryKeys.IndexOf(key)),
             };
         }
@@ -192,7 +193,7 @@ namespace Goap.Tests
         {
             var now = new Situation(domain, json);
             Pose(selection.Problem, json, now);
-            selection.Records = null;
+            selection.KeepsRecords = false;
             Action? beginSearch = json["goal"].IsNull ? null : BeginningOfSearch(json, now, out _);
             void Once()
             {

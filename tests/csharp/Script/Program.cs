@@ -1,7 +1,6 @@
 #nullable enable
 
 using System;
-using System.Collections.Generic;
 using System.Linq;
 
 namespace Goap.Tests
@@ -10,15 +9,13 @@ namespace Goap.Tests
     /// Plays each line of JSON as a script, and prints its transcript as one line. tests/support/agent_twin.py does the
     /// same in Python.
     /// </summary>
-    internal sealed class Program : ICrowdObserver
+    internal sealed class Program
     {
-        private static readonly string[] StateEvents =
-            { "snapshot", "memory_changed", "claims_changed", "restraints_changed", "agent_removed" };
-
         private readonly JsonWriter json = new();
         private readonly Crowd crowd;
         private readonly ScriptedGame? game;
         private readonly Agent[] agents;
+        private readonly TranscriptLink? link;
         private string? saved;
 
         private Program(JsonNode script)
@@ -33,49 +30,9 @@ namespace Goap.Tests
             var options = new AgentOptions { Every = script["every"].OptionalDouble ?? 0 };
             agents = Enumerable.Range(0, script["agents"].Int)
                 .Select(_ => game?.Add(crowd, options) ?? crowd.Add(domain, options)).ToArray();
-            if (script["observed"].Bool) crowd.Stream.Observer = this;
-            else crowd.EventReported += happened => Report(happened);
+            if (script["observed"].Bool) link = new TranscriptLink(crowd, json);
+            else crowd.EventReported += happened => json.Value(JsonParser.Parse(happened.ToString()));
         }
-
-        public bool WantsSearches => true;
-
-        public bool BeforeTick() => true;
-
-        public void Report(in AgentEvent happened) =>
-            Begin(happened.Agent, EventJson.NameOf(happened.Kind)).EventFields(happened).EndObject();
-
-        public void Report(Agent agent, StateEvent kind)
-        {
-            Begin(agent, StateEvents[(int)kind]).Key("names").Value(Sorted(kind switch
-            {
-                StateEvent.ClaimsChanged => agent.ActivePlan.Targets.Claims().Select(each => each.Target),
-                StateEvent.MemoryChanged => agent.Memory.Stimuli.Select(each => each.Source),
-                StateEvent.RestraintsChanged => agent.Availability.Restraints
-                    .Where(each => crowd.Time < each.Wait.Until)
-                    .Select(each => each.Target == null ? each.Name : $"{each.Name}({each.Target})")
-                    .Concat(agent.Controller.Policy.Ignored.Select(each => $"{each.Goal}: {each.Why}")),
-                _ => Enumerable.Empty<string>(),
-            })).EndObject();
-        }
-
-        public void Decided(Agent agent, PendingSelection selection)
-        {
-            Decision decision = agent.Decision!;
-            Begin(agent, "decided").Key("detail").Value(agent.Controller.Selector.Decided!.Cause.ToString());
-            json.Key("names").Value(Sorted(selection.Search.Records!.Select(record => $"{record.Goal}")));
-            json.Key("rows").Value(Enumerable.Range(0, decision.Count).Select(decision.DetailOf).ToArray()).EndObject();
-        }
-
-        public void StepChecked(Agent agent, PlanStep step, List<Prediction> predicted)
-        {
-            Begin(agent, "step_checked").Key("predicted").BeginObject();
-            foreach (Prediction each in predicted) json.Key(each.Fact.Name).Scalar(each.Value);
-            json.EndObject().Key("names");
-            json.Value(Sorted(predicted.Where(each => !each.WasMet).Select(each => each.Fact.Name))).EndObject();
-        }
-
-        public void SensorRan(Agent agent, Sensor sensor) =>
-            Begin(agent, "sensor_ran").Key("sensor").Value(sensor.Name).EndObject();
 
         private static void Main()
         {
@@ -85,12 +42,6 @@ namespace Goap.Tests
                 Console.WriteLine(new Program(script).Play(script));
             }
         }
-
-        private static string[] Sorted(IEnumerable<string> names) =>
-            names.Distinct().OrderBy(name => name, StringComparer.Ordinal).ToArray();
-
-        private JsonWriter Begin(Agent agent, string kind) =>
-            json.BeginObject().Key("t").Value(crowd.Time).Key("agent").Value(agent.Name).Key("event").Value(kind);
 
         private JsonWriter Play(JsonNode script)
         {
@@ -115,6 +66,7 @@ namespace Goap.Tests
                     json.BeginArray().Value(load.Expansions).Value(load.Searches).Value(load.CacheHits)
                         .Value(load.Waiting).EndArray();
             }
+            link?.PublishSnapshots();
             return json.EndArray();
         }
 

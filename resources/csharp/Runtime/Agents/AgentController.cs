@@ -223,7 +223,7 @@ namespace Goap
             }
             Mode = Mode == null ? null : agent.Domain.FindMode(Mode.Name);
             if (Mode == null) EnterMode(agent.Domain.InitialMode);
-            agent.Observer?.Report(agent, StateEvent.Snapshot);
+            agent.Observer?.Reloaded(agent, edit);
             agent.Note($"the domain {agent.Domain.Name} was reloaded");
             try
             {

@@ -32,6 +32,8 @@ namespace Goap
                 if (!harmless.Contains(goal) || RulesOf(goal) != RulesOf(now!)) touched.Add(goal.Name);
             }
             changesFacts = !old.Facts.Select(Describe).SequenceEqual(edited.Facts.Select(Describe));
+            KeepsSearches = !changesFacts && AttributesOf(before) == AttributesOf(after)
+                && kept.Count == old.Actions.Count + old.Goals.Count && kept.Count == edited.Actions.Count + edited.Goals.Count;
             ChangesTimers = (old.Replan.PreemptEvery, old.Replan.CheaperEvery)
                 != (edited.Replan.PreemptEvery, edited.Replan.CheaperEvery);
         }
@@ -39,6 +41,9 @@ namespace Goap
         public Workspace Old { get; }
         public Workspace New { get; }
         public bool ChangesTimers { get; }
+
+        /// <summary>Whether the record of an old search has the facts and the targets that a new one needs.</summary>
+        public bool KeepsSearches { get; }
 
         /// <summary>Returns a state as one of another version of its domain, with the values matched by name.</summary>
         /// <remarks>
@@ -110,6 +115,8 @@ namespace Goap
         private static string Join<T>(IEnumerable<T> parts) => $"[{string.Join("\n", parts)}]";
 
         private static string Text(params object?[] parts) => Join(parts.Select(part => $"{part}"));
+
+        private static string AttributesOf(Workspace workspace) => Join(workspace.Brain.AttributeTypes);
 
         private static string Describe(FactSpec fact) =>
             Text(fact.Name, fact.Type, fact.Type.IsOptional, fact.Initial, fact.Min, fact.Max, fact.Step, fact.Belief);

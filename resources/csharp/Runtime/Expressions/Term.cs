@@ -15,7 +15,7 @@ namespace Goap
         Add, Subtract, Multiply, Divide, FloorDivide, Remainder, Negate, Abs, Min, Max, Clamp, Hypot, Curve,
     }
 
-    /// <summary>One node of a checked expression tree, as the export holds it.</summary>
+    /// <summary>One node of a checked expression tree, as an export or a breakpoint holds it.</summary>
     internal sealed class Term
     {
         private static readonly string[] KindNames =
@@ -26,15 +26,14 @@ namespace Goap
             "+", "-", "*", "/", "//", "%", "neg", "abs", "min", "max", "clamp", "hypot", "curve",
         };
 
-        public Term(JsonNode json, ExportReader reader)
+        public Term(JsonNode json, FactType type, Term[] args, Column[]? columns = null)
         {
             int kind = Array.IndexOf(KindNames, json["op"].String);
             Kind = kind >= 0 ? (TermKind)kind : throw new FormatException($"unknown operator {json["op"].String}");
-            Type = reader.Type(json["type"]);
-            Args = json["args"].Map(reader.Term);
+            (Type, Args) = (type, args);
             Index = json["index"].OptionalInt ?? -1;
             Constant = json["value"].ToValue();
-            Column = Kind == TermKind.Attribute ? reader.Columns[Index] : null;
+            Column = Kind == TermKind.Attribute ? columns?[Index] : null;
             ComparesFloats = Args.Any(arg => arg.Type.Kind == FactKind.Float);
             CallsGame = Kind == TermKind.Call || Args.Any(arg => arg.CallsGame);
             IsVolatile = Kind is TermKind.Call or TermKind.Attribute or TermKind.Distance
@@ -52,6 +51,7 @@ namespace Goap
         /// <summary>The number of its fact or its callable.</summary>
         public int Index { get; }
 
+        /// <summary>A constant's value; or, in a breakpoint's condition, the name of its fact.</summary>
         public Value Constant { get; }
 
         /// <summary>The attribute that it reads.</summary>

@@ -18,6 +18,7 @@ namespace Goap
         private const ulong FractionMask = (1UL << FractionBits) - 1;
 
         private byte[] bytes = new byte[256];
+        private StringBuilder? builder;
 
         /// <summary>The buffer. Only the first <see cref="Length"/> bytes have been written.</summary>
         public byte[] Bytes => bytes;
@@ -28,12 +29,16 @@ namespace Goap
 
         public override string ToString() => Encoding.UTF8.GetString(bytes, 0, Length);
 
+        /// <summary>Returns an empty text to fill and then write. The next call empties it again.</summary>
+        public StringBuilder NewText() => (builder ??= new StringBuilder(256)).Clear();
+
         public JsonWriter BeginObject() => Separate().Put('{');
         public JsonWriter EndObject() => Put('}');
         public JsonWriter BeginArray() => Separate().Put('[');
         public JsonWriter EndArray() => Put(']');
         public JsonWriter EndLine() => Put('\n');
         public JsonWriter Key(string key) => Value(key).Put(':');
+        public JsonWriter Key(StringBuilder key) => Value(key).Put(':');
         public JsonWriter Null() => Separate().Put("null");
         public JsonWriter Value(bool value) => Separate().Put(value ? "true" : "false");
 
@@ -60,16 +65,14 @@ namespace Goap
         {
             if (text == null) return Null();
             Separate().Put('"');
-            foreach (char character in text)
-            {
-                if (character is >= ' ' and <= '~' and not ('"' or '\\'))
-                {
-                    Put(character);
-                    continue;
-                }
-                Put("\\u");
-                for (int shift = 12; shift >= 0; shift -= 4) Put("0123456789abcdef"[(character >> shift) & 15]);
-            }
+            foreach (char character in text) PutEscaped(character);
+            return Put('"');
+        }
+
+        public JsonWriter Value(StringBuilder text)
+        {
+            Separate().Put('"');
+            for (int at = 0; at < text.Length; at++) PutEscaped(text[at]);
             return Put('"');
         }
 
@@ -127,6 +130,17 @@ namespace Goap
 
         private JsonWriter Separate() =>
             Length == 0 || (char)bytes[Length - 1] is '{' or '[' or ':' or '\n' ? this : Put(',');
+
+        private void PutEscaped(char character)
+        {
+            if (character is >= ' ' and <= '~' and not ('"' or '\\'))
+            {
+                Put(character);
+                return;
+            }
+            Put("\\u");
+            for (int shift = 12; shift >= 0; shift -= 4) Put("0123456789abcdef"[(character >> shift) & 15]);
+        }
 
         private JsonWriter PutMillionths(ulong millionths)
         {

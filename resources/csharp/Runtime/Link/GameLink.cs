@@ -7,9 +7,25 @@ using System;
 
 namespace Goap
 {
-    /// <summary>What a game allows the studio to do. Pause includes single ticks and breakpoints.</summary>
+    /// <summary>What a game allows the studio to do.</summary>
     [Flags]
-    internal enum LinkControls { None = 0, Pause = 1, Speed = 2, SetFact = 4, Replan = 8, PushDomain = 16 }
+    public enum LinkControls
+    {
+        /// <summary>It may only watch, and press the game's buttons.</summary>
+        None = 0,
+        /// <summary>Pause the game, run single ticks, and set breakpoints.</summary>
+        Pause = 1,
+        /// <summary>Change how fast time passes.</summary>
+        Speed = 2,
+        /// <summary>Set an agent's facts.</summary>
+        SetFact = 4,
+        /// <summary>Make an agent plan again.</summary>
+        Replan = 8,
+        /// <summary>Replace a domain with an edited one.</summary>
+        PushDomain = 16,
+        /// <summary>All of these.</summary>
+        All = Pause | Speed | SetFact | Replan | PushDomain,
+    }
 
     /// <summary>
     /// The game's end of the link to the studio. Call it from one thread. It never waits, and allocates
@@ -21,6 +37,9 @@ namespace Goap
         public LinkControls Allowed { get; set; }
 
         public abstract bool IsAttached { get; }
+
+        /// <summary>Whether the latest <see cref="Tick"/> held the game.</summary>
+        public bool IsPaused { get; protected set; }
 
         /// <summary>How fast the studio wants time to pass. The game multiplies its frame time by this.</summary>
         public abstract double Speed { get; }

@@ -28,8 +28,8 @@ namespace Goap
 
         void Replan(ILinkedAgent agent);
 
-        /// <summary>Reloads the domain that a push_domain request holds.</summary>
-        void PushDomain(JsonNode request);
+        /// <summary>Reloads an exported domain, in place of the one with its own name or with another.</summary>
+        void PushDomain(string export, string? replaces);
     }
 
     /// <summary>What the link reads from an agent.</summary>
@@ -44,8 +44,7 @@ namespace Goap
         /// <summary>Writes the keys of a snapshot, except t, agent, event and domain.</summary>
         void WriteSnapshot(JsonWriter json);
 
-        /// <summary>Reads a fact as a bool, a double, a string or null. An enum's value is its name.</summary>
-        bool TryGetFact(string name, out object? value);
+        bool TryGetFact(string name, out Value value);
     }
 
     /// <summary>What the link reads from a domain. It never changes, and each client gets it once.</summary>
@@ -58,10 +57,13 @@ namespace Goap
         void WriteDocument(JsonWriter json);
     }
 
-    /// <summary>Collects the markers of one sample.</summary>
-    internal interface IMarkerMap
+    /// <summary>What the studio's World tab draws, in the game's own units. Its y grows upwards.</summary>
+    public interface IMarkerMap
     {
-        /// <summary>Adds a marker. A point that is NaN, or beyond 1e15, is left out.</summary>
-        void Add(double x, double y, string? label, string? kind, string? agent, double targetX, double targetY);
+        /// <summary>Adds a marker, with a line to its target. A point that is NaN, or beyond 1e15, is left out.</summary>
+        /// <remarks>Markers of one kind are drawn alike. A click on one with an agent's name selects that agent.</remarks>
+        void Add(
+            double x, double y, string? label = null, string? kind = null, string? agent = null,
+            double targetX = double.NaN, double targetY = double.NaN);
     }
 }

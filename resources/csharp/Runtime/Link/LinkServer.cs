@@ -46,7 +46,8 @@ namespace Goap
             backlog.Trim();
             while (acceptor.Admit(now) is { } channel) Greet(channel);
             if (IsAttached) Serve(now);
-            return handler.AllowTick();
+            IsPaused = !handler.AllowTick();
+            return !IsPaused;
         }
 
         public override JsonWriter BeginEvent(ILinkedAgent agent, string kind)

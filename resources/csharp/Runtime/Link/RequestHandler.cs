@@ -61,6 +61,7 @@ namespace Goap
             JsonWriter json = controls.Begin("controls").Key("commands").Value(Commands.Keys.ToList())
                 .Key("allowed").Value(Controls.Keys.Where(name => Allows(Controls[name])).ToList())
                 .Key("paused").Value(IsPaused).Key("speed").Value(Speed);
+            if (Allows(LinkControls.PushDomain)) json.Key("wants_export").Value(true);
             if (session.Monitor != null) json.Key("breakpoints").Value(session.Monitor.Breakpoints);
             sessions.Find(each => each.Hit != null)?.Hit!.Write(json.Key("hit"));
             controls.End();
@@ -127,7 +128,9 @@ namespace Goap
                     foreach (ILinkedAgent agent in Selected(request)) Call(type, () => Controlled.Replan(agent));
                     break;
                 case "push_domain":
-                    Call(type, () => Controlled.PushDomain(request));
+                    if (request["export"].IsNull) throw new GoapException("this game takes a domain only as an `export`");
+                    string? replaces = request["replaces"].IsNull ? null : request["replaces"].String;
+                    Call(type, () => Controlled.PushDomain(request["export"].String, replaces));
                     break;
                 case "command":
                     RunCommand(request);

@@ -16,7 +16,11 @@ namespace Goap
             types = root["types"].Map(json => new FactType(json));
             Columns = root["columns"].Map((json, index) => new Column(json, index, Type(json["type"])));
             terms = new Term[root["terms"].Items.Length];
-            for (int index = 0; index < terms.Length; index++) terms[index] = new Term(root["terms"][index], this);
+            for (int index = 0; index < terms.Length; index++)
+            {
+                JsonNode json = root["terms"][index];
+                terms[index] = new Term(json, Type(json["type"]), json["args"].Map(Term), Columns);
+            }
         }
 
         /// <summary>The domain that is being built. Only the parts that were read earlier are set.</summary>

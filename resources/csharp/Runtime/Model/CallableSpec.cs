@@ -95,11 +95,9 @@ namespace Goap
             catch (Exception error)
             {
                 string cause = CallbackException.Describe(error);
-                throw new CallbackException($"{NameFor(target?.Name)}() failed with {cause}, in {state}", error);
+                string name = target == null ? Name : $"{Name}[{target.Name}]";
+                throw new CallbackException($"{name}() failed with {cause}, in {state}", error);
             }
         }
-
-        /// <summary>Returns the name under which its answers for one target are recorded.</summary>
-        internal string NameFor(string? target) => target == null ? Name : $"{Name}[{target}]";
     }
 }

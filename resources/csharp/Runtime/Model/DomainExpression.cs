@@ -1,7 +1,7 @@
 #nullable enable
 
 using System;
-using System.Linq;
+using System.Text;
 
 namespace Goap
 {
@@ -14,13 +14,14 @@ namespace Goap
 
         private readonly Evaluator<Frame> evaluator;
         private readonly string[] aroundTarget;
+        private readonly string bareSource;
         private readonly Domain domain;
 
         public DomainExpression(JsonNode json, ExportReader reader)
         {
             (Term, Source, Reads) = (reader.Term(json["term"]), json["source"].String, json["reads"].Ints);
             aroundTarget = json["around_target"].Map(piece => piece.String);
-            (domain, evaluator) = (reader.Domain, Frame.Compile(Term));
+            (domain, evaluator, bareSource) = (reader.Domain, Frame.Compile(Term), Source.Replace("`", ""));
         }
 
         public Term Term { get; }
@@ -38,34 +39,45 @@ namespace Goap
         public Value Evaluate(State state, Context context, Target? target = null) =>
             evaluator.Evaluate(new Frame(state, context, target));
 
-        /// <summary>Returns a condition's text with the name of a target in place of <c>target</c>.</summary>
-        public string SourceFor(string? target)
+        /// <summary>Appends a condition's text with the name of a target in place of <c>target</c>.</summary>
+        public StringBuilder AppendSource(StringBuilder text, string? target)
         {
-            if (target == null || aroundTarget.Length == 0) return Source;
-            return string.Join(IsBareWord(target) ? target : $"'{target.Replace("'", "''")}'", aroundTarget);
+            if (target == null || aroundTarget.Length == 0) return text.Append(Source);
+            string quote = IsBareWord(target) ? "" : "'";
+            text.Append(aroundTarget[0]);
+            for (int at = 1; at < aroundTarget.Length; at++)
+                text.Append(quote).Append(target.Replace("'", "''")).Append(quote).Append(aroundTarget[at]);
+            return text;
         }
 
         /// <summary>
-        /// Describes a failed condition with the values that it read: <c>needs Energy &lt; 45, is 75</c>.
+        /// Describes a failed condition with the values of the facts that it read: <c>needs Energy &lt; 45, is 75</c>.
         /// </summary>
-        /// <param name="valueAt">Returns the value of one of the first three facts in <see cref="Reads"/>.</param>
-        public string DescribeUnmet(Func<int, Value> valueAt)
+        public StringBuilder AppendUnmet(StringBuilder text, Value first, Value second, Value third)
         {
-            if (Reads.Length > 3) return $"needs {Source}";
-            string[] names = Array.ConvertAll(Reads, fact => domain.Facts[fact].Name);
-            if (names.Length != 1)
-                return $"needs {Source}{string.Concat(names.Select((name, at) => $", {name} is {valueAt(at)}"))}";
-            string bare = Source.Replace("`", "");
-            return bare == names[0] || bare == $"not {names[0]}"
-                ? $"needs {Source}"
-                : $"needs {Source}, is {valueAt(0)}";
+            text.Append("needs ").Append(Source);
+            if (Reads.Length == 1)
+                return IsJust(domain.Facts[Reads[0]].Name) ? text : text.Append(", is ").AppendValue(first);
+            for (int at = 0; Reads.Length <= 3 && at < Reads.Length; at++)
+                text.Append(", ").Append(domain.Facts[Reads[at]].Name).Append(" is ")
+                    .AppendValue(at == 0 ? first : at == 1 ? second : third);
+            return text;
         }
 
         public override string ToString() => Source;
 
-        private static bool IsBareWord(string word) =>
-            word.Length > 0 && (char.IsLetter(word, 0) || word[0] == '_') && word.All(FitsInWord)
-            && Array.IndexOf(Keywords, word.ToLowerInvariant()) < 0;
+        /// <summary>Returns true if its text is a name, or <c>not</c> and that name.</summary>
+        private bool IsJust(string name) => bareSource == name || (bareSource.Length == name.Length + 4
+            && bareSource.StartsWith("not ", StringComparison.Ordinal) && bareSource.EndsWith(name, StringComparison.Ordinal));
+
+        private static bool IsBareWord(string word)
+        {
+            foreach (char letter in word)
+                if (!FitsInWord(letter)) return false;
+            foreach (string keyword in Keywords)
+                if (keyword.Equals(word, StringComparison.OrdinalIgnoreCase)) return false;
+            return word.Length > 0 && (char.IsLetter(word, 0) || word[0] == '_');
+        }
 
         private static bool FitsInWord(char letter) => letter < 128
             ? char.IsLetterOrDigit(letter) || letter == '_'

@@ -1,6 +1,7 @@
 #nullable enable
 
 using System;
+using System.Text;
 
 namespace Goap
 {
@@ -36,7 +37,7 @@ namespace Goap
         /// <summary>Why it cannot run, such as <c>needs HasAxe</c>; or null if it can.</summary>
         public string? Reason =>
             CanRun ? null
-            : unmet != null ? $"needs {unmet.SourceFor(target)}"
+            : unmet != null ? unmet.AppendSource(new StringBuilder("needs "), target).ToString()
             : undone != null ? $"would undo {undone}, which is held"
             : $"unavailable: {fault.Reason}";
     }

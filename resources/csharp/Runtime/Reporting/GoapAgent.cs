@@ -226,10 +226,10 @@ namespace GoapStudio
             if (state == PlanState.Running) json.Key("position").Value(position).Key("step_started").Value(stepStarted);
         }
 
-        bool ILinkedAgent.TryGetFact(string name, out object? value)
+        bool ILinkedAgent.TryGetFact(string name, out Value value)
         {
             ReportedFact? fact = Domain.FindFact(name);
-            value = fact == null ? null : values[fact.Index].Boxed;
+            value = fact == null ? default : values[fact.Index].Value;
             return fact != null;
         }
 
@@ -247,10 +247,10 @@ namespace GoapStudio
         private bool TrySet(ReportedFact fact, ReportedValue given, string? writer)
         {
             ReportedValue value = given.ConvertLike(fact.Initial);
-            if (!value.IsValid || value.IsSame(values[fact.Index])) return value.IsValid;
+            if (!value.IsValid || value.Value == values[fact.Index].Value) return value.IsValid;
             values[fact.Index] = value;
             JsonWriter json = Begin("facts_changed")!.Key("writer").Value(writer ?? "");
-            value.WriteTo(json.Key("facts").BeginObject().Key(fact.Name)).EndObject();
+            json.Key("facts").BeginObject().Key(fact.Name).Scalar(value.Value).EndObject();
             End();
             return true;
         }
@@ -258,7 +258,7 @@ namespace GoapStudio
         private JsonWriter WriteFacts(JsonWriter json)
         {
             json.Key("facts").BeginObject();
-            foreach (ReportedFact fact in Domain.Facts) values[fact.Index].WriteTo(json.Key(fact.Name));
+            foreach (ReportedFact fact in Domain.Facts) json.Key(fact.Name).Scalar(values[fact.Index].Value);
             return json.EndObject();
         }
 

@@ -44,7 +44,7 @@ namespace GoapStudio
         }
 
         /// <summary>True if the studio held the latest tick. The game stands still, and goes on calling Tick.</summary>
-        public bool Paused { get; private set; }
+        public bool Paused => Link?.IsPaused ?? false;
 
         /// <summary>The sum of the ticks that were not held, in seconds.</summary>
         public double Time { get; private set; }
@@ -94,8 +94,7 @@ namespace GoapStudio
         /// <summary>Serves the studio, and advances time. Call it every frame, before the agents' updates.</summary>
         public void Tick(double deltaTime)
         {
-            Paused = Link?.Tick() == false;
-            if (!Paused && deltaTime > 0 && ReportedValue.IsInRange(deltaTime))
+            if (Link?.Tick() != false && deltaTime > 0 && ReportedValue.IsInRange(deltaTime))
                 Time = Math.Round(seconds += deltaTime, 6);
         }
 
@@ -103,7 +102,7 @@ namespace GoapStudio
         public void Dispose()
         {
             Link?.Dispose();
-            (Link, Paused) = (null, false);
+            Link = null;
         }
 
         void ILinkedGame.DrawMarkers(IMarkerMap map) => Markers?.Invoke(new GoapMap(map));

@@ -51,7 +51,7 @@ namespace GoapStudio
         {
             json.Key(Name).BeginObject().Key("type").Value(Initial.TypeName);
             if (members.Length > 0) json.Key("values").Value(memberNames);
-            Initial.WriteTo(json.Key("initial")).EndObject();
+            json.Key("initial").Scalar(Initial.Value).EndObject();
         }
     }
 }

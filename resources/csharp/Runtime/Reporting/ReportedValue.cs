@@ -12,12 +12,8 @@ namespace GoapStudio
         private const double MostFloat = 1e9, MostNumber = 1e15;
 
         private readonly Kind kind;
-        private readonly long whole;
-        private readonly double real;
-        private readonly string? word;
 
-        private ReportedValue(Kind kind, long whole = 0, double real = 0, string? word = null) =>
-            (this.kind, this.whole, this.real, this.word) = (kind, whole, real, word);
+        private ReportedValue(Kind kind, Value value = default) => (this.kind, Value) = (kind, value);
 
         private enum Kind { Invalid, Bool, Int, Float, Target, Enum }
 
@@ -26,19 +22,17 @@ namespace GoapStudio
         /// <summary>The name of its type in a domain file.</summary>
         public string TypeName => kind.ToString().ToLowerInvariant();
 
-        /// <summary>The value as a bool, a double, a string or null.</summary>
-        public object? Boxed =>
-            kind switch { Kind.Bool => whole != 0, Kind.Int => (double)whole, Kind.Float => real, _ => word };
+        public Value Value { get; }
 
         /// <summary>Returns true if the studio can take a number as a time, a cost or a score.</summary>
         public static bool IsInRange(double number) => Math.Abs(number) < MostNumber;
 
-        public static ReportedValue Of(bool value) => new(Kind.Bool, value ? 1 : 0);
+        public static ReportedValue Of(bool value) => new(Kind.Bool, value);
 
         public static ReportedValue Of(long value) => value == long.MinValue ? default : new(Kind.Int, value);
 
         public static ReportedValue Of(double value) =>
-            Math.Abs(value) <= MostFloat ? new(Kind.Float, real: Math.Round(value, 6)) : default;
+            Math.Abs(value) <= MostFloat ? new(Kind.Float, Math.Round(value, 6)) : default;
 
         /// <summary>A float goes by its shortest spelling, so 100.1f is 100.1 and not 100.099998.</summary>
         public static ReportedValue Of(float value)
@@ -55,7 +49,7 @@ namespace GoapStudio
         public static ReportedValue Of(object? value) => value switch
         {
             null or "" => new ReportedValue(Kind.Target),
-            string name => new ReportedValue(Kind.Target, word: name),
+            string name => new ReportedValue(Kind.Target, name),
             bool truth => Of(truth),
             float number => Of(number),
             double or decimal => Of(Convert.ToDouble(value, CultureInfo.InvariantCulture)),
@@ -64,7 +58,7 @@ namespace GoapStudio
             _ => default,
         };
 
-        public static ReportedValue OfEnum(string name) => new(Kind.Enum, word: name);
+        public static ReportedValue OfEnum(string name) => new(Kind.Enum, name);
 
         /// <summary>Returns a value as an expression spells it.</summary>
         public static string Literal(object? given)
@@ -74,9 +68,8 @@ namespace GoapStudio
             return value.kind switch
             {
                 Kind.Invalid => throw new ArgumentException($"an expression cannot hold {Describe(given)}"),
-                Kind.Float => value.real.ToString("0.######", CultureInfo.InvariantCulture),
-                Kind.Bool or Kind.Int => value.WriteTo(new JsonWriter()).ToString(),
-                _ => value.word == null ? "none" : $"'{value.word.Replace("'", "''")}'",
+                Kind.Target or Kind.Enum when value.Value.AsWord is string word => $"'{word.Replace("'", "''")}'",
+                _ => value.Value.ToString(),
             };
         }
 
@@ -87,16 +80,6 @@ namespace GoapStudio
 
         /// <summary>Returns this value in the type of another. It is invalid if it cannot have that type.</summary>
         public ReportedValue ConvertLike(in ReportedValue other) =>
-            kind == other.kind ? this : kind == Kind.Int && other.kind == Kind.Float ? Of((double)whole) : default;
-
-        public bool IsSame(in ReportedValue other) => whole == other.whole && real == other.real && word == other.word;
-
-        public JsonWriter WriteTo(JsonWriter json) => kind switch
-        {
-            Kind.Bool => json.Value(whole != 0),
-            Kind.Int => json.Value(whole),
-            Kind.Float => json.Value(real),
-            _ => json.Value(word),
-        };
+            kind == other.kind ? this : kind == Kind.Int && other.kind == Kind.Float ? Of(Value.AsFloat) : default;
     }
 }

@@ -16,6 +16,9 @@ namespace Goap
         private int[] byStep = Array.Empty<int>();
         private int count, firstNeeded; // The targets of the steps from firstNeeded on are needed.
 
+        /// <summary>How many targets it tracks.</summary>
+        public int Count => count;
+
         /// <summary>Tracks the targets of a plan that a selection has found.</summary>
         public void Load(Agent owner, in Plan plan, PendingSelection selection)
         {
@@ -93,12 +96,12 @@ namespace Goap
                 if (tracked[at].Penalty is double penalty) penalties[tracked[at].Target.Name] = penalty;
         }
 
-        /// <summary>Returns each target that the agent has reserved, with the time when that lapses.</summary>
-        public IEnumerable<(string Target, double Until)> Claims()
+        /// <summary>Returns one of its targets, with the time when the agent's reservation lapses; null if it has none.</summary>
+        public (string Target, double Until)? ClaimAt(int at)
         {
-            for (int at = 0; at < count; at++)
-                foreach ((Agent holder, double until) in agent.Crowd.Reservations.Of(tracked[at].Target.Name))
-                    if (holder == agent && IsReservable(at)) yield return (tracked[at].Target.Name, until);
+            foreach ((Agent holder, double until) in agent.Crowd.Reservations.Of(tracked[at].Target.Name))
+                if (holder == agent && IsReservable(at)) return (tracked[at].Target.Name, until);
+            return null;
         }
 
         public void Reserve()

@@ -56,7 +56,7 @@ namespace Goap
         {
             (Time, Revision, HasAllGoals) = (owner.Crowd.Time, owner.Facts.Revision, hasAllGoals);
             (Search.Decision, nextDecision) = (nextDecision ?? Decision, null);
-            Search.Records = owner.Observer?.WantsSearches == true ? new List<SearchRecord>() : null;
+            Search.KeepsRecords = owner.Observer?.WantsSearches(owner) == true;
             Search.Begin(state, workspace.Cache);
         }
 

@@ -2,6 +2,7 @@
 
 using System;
 using System.Collections.Generic;
+using System.Text;
 
 namespace Goap
 {
@@ -99,11 +100,7 @@ namespace Goap
         public ArraySegment<KeyValuePair<string, Value>> Changes { get; internal set; }
 
         /// <summary>The event's text. Only reading this allocates.</summary>
-        public readonly string Detail =>
-            Kind != AgentEventKind.ActionCancelled ? End.ToString()
-            : Reason == ReplanReason.HigherPriorityGoal ? $"{End} took over"
-            : End.Detail.IsEmpty ? EventJson.NameOf(Reason)
-            : End.ToString();
+        public readonly string Detail => AppendDetail(new StringBuilder()).ToString();
 
         /// <summary>Returns it as a line of JSON, as <c>goap run --json</c> prints it.</summary>
         public override readonly string ToString()
@@ -111,5 +108,11 @@ namespace Goap
             JsonWriter json = new JsonWriter().BeginObject().Key("t").Value(Time).Key("agent").Value(Agent.Name);
             return json.Key("event").Value(EventJson.NameOf(Kind)).EventFields(this).EndObject().ToString();
         }
+
+        internal readonly StringBuilder AppendDetail(StringBuilder text) =>
+            Kind != AgentEventKind.ActionCancelled ? End.AppendTo(text)
+            : Reason == ReplanReason.HigherPriorityGoal ? End.AppendTo(text).Append(" took over")
+            : End.Detail.IsEmpty ? text.Append(EventJson.NameOf(Reason))
+            : End.AppendTo(text);
     }
 }

@@ -1,5 +1,7 @@
 #nullable enable
 
+using System.Text;
+
 namespace Goap
 {
     /// <summary>A text that is put together only when it is read, so that making it allocates nothing.</summary>
@@ -23,16 +25,14 @@ namespace Goap
             (this.subject, this.target) = (subject, target);
         }
 
-        private Detail(DomainExpression unmet, State state) : this()
+        /// <summary>Describes what a false condition needs, with the values that it read.</summary>
+        public Detail(DomainExpression unmet, State state) : this()
         {
             Value Read(int at) => at < unmet.Reads.Length ? state[unmet.Reads[at]] : default;
             (part, first, second, third) = (unmet, Read(0), Read(1), Read(2));
         }
 
         public bool IsEmpty => format == null && part == null;
-
-        /// <summary>The name of the step or the goal that it is about.</summary>
-        public string? Subject => subject?.VariantName(target);
 
         public static Detail Text(string text) => new("{2}", text);
 
@@ -49,14 +49,29 @@ namespace Goap
 
         public Detail About(in GoalVariant goal) => new(this, goal.Goal, goal.Target);
 
-        public override string ToString()
+        /// <summary>Appends the name of the step or the goal that it is about.</summary>
+        public StringBuilder AppendSubject(StringBuilder text) => text.AppendVariant(subject?.Name, target);
+
+        public StringBuilder AppendTo(StringBuilder text)
         {
             var condition = part as DomainExpression;
-            if (format != null)
-                return string.Format(format, Subject, target, part, first, second, condition?.SourceFor(target));
-            Value[] values = { first, second, third };
-            return condition?.DescribeUnmet(at => values[at]) ?? "";
+            if (format == null) return condition?.AppendUnmet(text, first, second, third) ?? text;
+            for (int at = 0; at < format.Length; at++)
+            {
+                _ = format[at] != '{' ? text.Append(format[at]) : format[(at += 2) - 1] switch
+                {
+                    '0' => AppendSubject(text),
+                    '1' => text.Append(target),
+                    '2' => text.Append(part),
+                    '3' => text.AppendValue(first),
+                    '4' => text.AppendValue(second),
+                    _ => condition?.AppendSource(text, target),
+                };
+            }
+            return text;
         }
+
+        public override string ToString() => AppendTo(new StringBuilder()).ToString();
     }
 
     /// <summary>Why a plan ends. The default says that there was no plan.</summary>
@@ -69,8 +84,8 @@ namespace Goap
         public ReplanReason Reason { get; }
         public Detail Detail { get; }
 
-        /// <summary>Returns the detail as the plan's events give it.</summary>
-        public override string ToString() =>
-            Reason == ReplanReason.ActionFailed ? $"{Detail.Subject}: {Detail}" : Detail.ToString();
+        /// <summary>Appends the detail as the plan's events give it.</summary>
+        public StringBuilder AppendTo(StringBuilder text) =>
+            Detail.AppendTo(Reason == ReplanReason.ActionFailed ? Detail.AppendSubject(text).Append(": ") : text);
     }
 }

@@ -1,6 +1,7 @@
 #nullable enable
 
 using System.Collections.Generic;
+using System.Text;
 
 namespace Goap
 {
@@ -30,37 +31,48 @@ namespace Goap
 
         public static string NameOf(PlanStatus status) => Statuses[(int)status];
 
+        public static JsonWriter Name(this JsonWriter json, in GoalVariant goal) =>
+            json.Value(json.NewText().AppendVariant(goal.Goal.Name, goal.Target));
+
+        public static JsonWriter Name(this JsonWriter json, in PlanStep step) =>
+            json.Value(json.NewText().AppendVariant(step.Action.Name, step.Target));
+
+        public static JsonWriter Steps(this JsonWriter json, in Plan plan)
+        {
+            json.BeginArray();
+            for (int at = 0; at < plan.Count; at++) json.Name(plan[at]);
+            return json.EndArray();
+        }
+
         /// <summary>Writes the keys of an event, except t, agent and event.</summary>
         public static JsonWriter EventFields(this JsonWriter json, in AgentEvent e)
         {
-            if (e.Goal.Goal != null) json.Key("goal").Value(e.Goal.ToString());
-            if (e.Step.Action != null) json.Key("action").Value(e.Step.ToString());
-            if (e.Kind is >= AgentEventKind.ActionStarted and <= AgentEventKind.ActionCancelled
-                && e.Detail is { Length: > 0 } detail)
+            if (e.Goal.Goal != null) json.Key("goal").Name(e.Goal);
+            if (e.Step.Action != null) json.Key("action").Name(e.Step);
+            StringBuilder detail = e.AppendDetail(json.NewText());
+            if (e.Kind is >= AgentEventKind.ActionStarted and <= AgentEventKind.ActionCancelled && detail.Length > 0)
                 json.Key("detail").Value(detail);
             if (e.Step.Target != null) json.Key("target").Value(e.Step.Target);
             return e.Kind switch
             {
                 AgentEventKind.PlanStarted => json.PlanFields(e.Plan, e.Reason),
                 AgentEventKind.PlanFailed => json.Key("status").Value(NameOf(e.Plan.Status)),
-                AgentEventKind.GoalBlocked => json.Key("status").Value(NameOf(e.Plan.Status)).Key("chosen").Value(e.Detail),
-                AgentEventKind.PlanInvalidated => json.Key("reason").Value(NameOf(e.Reason)).Key("detail").Value(e.Detail),
+                AgentEventKind.GoalBlocked => json.Key("status").Value(NameOf(e.Plan.Status)).Key("chosen").Value(detail),
+                AgentEventKind.PlanInvalidated => json.Key("reason").Value(NameOf(e.Reason)).Key("detail").Value(detail),
                 AgentEventKind.TravelStarted => json.Key("distance").Value(e.Distance),
                 AgentEventKind.TargetChanged => json.Key("attributes").Changes(e),
                 AgentEventKind.ModeChanged =>
-                    json.Key("mode").Value(e.Mode!.Name).Key("from").Value(e.PreviousMode!.Name).Key("when").Value(e.Detail),
-                AgentEventKind.FactsChanged => json.Key("facts").Changes(e).Key("writer").Value(e.Detail),
-                AgentEventKind.CallableFailed => json.Key("detail").Value(e.Detail),
-                AgentEventKind.Note => json.Key("text").Value(e.Detail),
+                    json.Key("mode").Value(e.Mode!.Name).Key("from").Value(e.PreviousMode!.Name).Key("when").Value(detail),
+                AgentEventKind.FactsChanged => json.Key("facts").Changes(e).Key("writer").Value(detail),
+                AgentEventKind.CallableFailed => json.Key("detail").Value(detail),
+                AgentEventKind.Note => json.Key("text").Value(detail),
                 _ => json,
             };
         }
 
         private static JsonWriter PlanFields(this JsonWriter json, in Plan plan, ReplanReason reason)
         {
-            json.Key("plan").BeginArray();
-            for (int at = 0; at < plan.Count; at++) json.Value(plan[at].ToString());
-            json.EndArray().Key("cost").Value(plan.Cost).Key("reason").Value(NameOf(reason));
+            json.Key("plan").Steps(plan).Key("cost").Value(plan.Cost).Key("reason").Value(NameOf(reason));
             return plan.IsOptimal ? json : json.Key("bound").Value(plan.Bound);
         }
 

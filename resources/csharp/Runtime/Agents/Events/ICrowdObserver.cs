@@ -10,8 +10,8 @@ namespace Goap
     /// </summary>
     internal interface ICrowdObserver
     {
-        /// <summary>Whether a selection that begins now should record its searches, which allocates.</summary>
-        bool WantsSearches { get; }
+        /// <summary>Returns true if an agent's selection that begins now should record its searches.</summary>
+        bool WantsSearches(Agent agent);
 
         /// <summary>Returns false to skip the tick.</summary>
         bool BeforeTick();
@@ -21,6 +21,9 @@ namespace Goap
 
         /// <summary>Receives an event whose fields are all in the agent's state.</summary>
         void Report(Agent agent, StateEvent kind);
+
+        /// <summary>The agent has got an edited domain.</summary>
+        void Reloaded(Agent agent, DomainEdit edit);
 
         /// <summary>The agent acts on a selection. Its selector's <c>Decided</c> has the cause.</summary>
         void Decided(Agent agent, PendingSelection selection);

@@ -78,7 +78,7 @@ namespace Goap
         }
 
         /// <summary>Updates the bound facts from the owner.</summary>
-        public void ReadBindings()
+        public void ReadBindings(string writer = "binding")
         {
             CompiledBrain brain = agent.Brain;
             try
@@ -94,10 +94,10 @@ namespace Goap
             }
             catch (Exception error)
             {
-                CommitExternal("binding");
+                CommitExternal(writer);
                 throw CallbackException.From("reading a binding", error);
             }
-            if (isDirty) CommitExternal("binding");
+            if (isDirty) CommitExternal(writer);
         }
 
         /// <summary>Applies all effects or none. They read the facts from before, and bound ones as the owner has them.</summary>

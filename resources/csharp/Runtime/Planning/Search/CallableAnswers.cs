@@ -4,6 +4,7 @@ using System;
 using System.Collections.Generic;
 using System.Globalization;
 using System.Linq;
+using System.Text;
 
 namespace Goap
 {
@@ -66,37 +67,41 @@ namespace Goap
             return table.Encode(known[number], callable.Type!);
         }
 
-        /// <summary>Returns all answers so far, as a search record holds them.</summary>
-        public List<RecordedAnswer> Record()
+        /// <summary>Writes all answers so far, each as the protocol's <c>[callable, [values read], result]</c>.</summary>
+        public void WriteTo(JsonWriter json)
         {
-            var recorded = new List<RecordedAnswer>();
             foreach (CallableSpec callable in data.Domain.Callables)
                 for (int number = 0; number < answers[callable.Index].Count; number++)
-                    if (!answers[callable.Index][number].IsUndefined) recorded.Add(Record(callable, number));
-            return recorded;
+                    if (!answers[callable.Index][number].IsUndefined) Write(json, callable, number);
         }
 
-        private RecordedAnswer Record(CallableSpec callable, int number)
+        /// <summary>After the facts that it read comes a word such as <c>logs=1</c> for each changed attribute.</summary>
+        private void Write(JsonWriter json, CallableSpec callable, int number)
         {
             int word = 0;
             Value Next(FactType type) =>
                 data.Table.Decode(Value.FromBits(keys[callable.Index].WordOf(number, word++), type.Kind), type);
 
-            string name = callable.NameFor(Next(FactType.Target).AsWord);
-            var values = callable.Reads.Select(fact => Next(data.Domain.Facts[fact].Type)).ToList();
+            StringBuilder name = json.NewText().Append(callable.Name);
+            if (Next(FactType.Target).AsWord is string target) name.Append('[').Append(target).Append(']');
+            json.BeginArray().Value(name).BeginArray();
+            foreach (int fact in callable.Reads) json.Scalar(Next(data.Domain.Facts[fact].Type));
             foreach ((Column column, _) in data.Task.Changes)
                 if (Next(column.Type) is { IsNone: false } changed)
-                    values.Add($"{column.Attribute}={AsPythonPrints(changed)}");
-            return new RecordedAnswer(name, values, answers[callable.Index][number]);
+                    json.Value(AppendAsPython(json.NewText().Append(column.Attribute).Append('='), changed));
+            json.EndArray();
+            Value answer = answers[callable.Index][number];
+            if (Numbers.IsFinite(answer.AsFloat)) json.Scalar(answer).EndArray();
+            else json.BeginObject().Key("finite").Value(false).EndObject().EndArray();
         }
 
         /// <summary>Formats a stored value as it stands in a record's key, which the studio matches as text.</summary>
-        private static string AsPythonPrints(Value value)
+        private static StringBuilder AppendAsPython(StringBuilder text, Value value)
         {
-            if (!value.IsFloat) return value.IsBool ? (value.IsTrue ? "True" : "False") : value.ToString();
+            if (value.IsBool) return text.Append(value.IsTrue ? "True" : "False");
             double size = Math.Abs(value.AsFloat);
-            if (size > 0 && size < 1e-4) return value.AsFloat.ToString("0.#e-00", CultureInfo.InvariantCulture);
-            return size % 1 == 0 ? $"{value}.0" : value.ToString();
+            if (size > 0 && size < 1e-4) return text.Append(value.AsFloat.ToString("0.#e-00", CultureInfo.InvariantCulture));
+            return text.AppendValue(value).Append(value.IsFloat && size % 1 == 0 ? ".0" : "");
         }
 
         private void Unpack(ulong[] packed)

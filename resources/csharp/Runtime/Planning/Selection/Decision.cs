@@ -2,7 +2,7 @@
 
 using System;
 using System.Collections.Generic;
-using System.Linq;
+using System.Text;
 
 namespace Goap
 {
@@ -106,17 +106,24 @@ namespace Goap
         /// <summary>
         /// Says why the goal of a row is irrelevant, or what it still wants. It is empty if there is nothing to say.
         /// </summary>
-        public string DetailOf(int index)
+        public string DetailOf(int index) => AppendDetail(new StringBuilder(), index).ToString();
+
+        internal StringBuilder AppendDetail(StringBuilder text, int index)
         {
-            GoalRow row = RowAt(index);
-            if (row.Goal.Goal.TakesTarget && row.Goal.Target == null)
-                return $"no {string.Join(" or ", row.Goal.Goal.Kinds)} is on offer";
-            if (row.PriorityFault != null) return $"its priority has no value: {row.PriorityFault}";
-            if (row.PlannedVariants is var count and > 0)
-                return $"not searched, after {count} other target{(count == 1 ? "" : "s")} with a plan";
-            List<DomainExpression> unmet = Unmet.GetRange(row.FirstUnmet, row.UnmetCount);
-            return row.Excuse
-                ?? string.Join("; ", unmet.Select(each => each.DescribeUnmet(at => State[each.Reads[at]])));
+            ref GoalRow row = ref RowAt(index);
+            ReadOnlyList<KindSpec> kinds = row.Goal.Goal.Kinds;
+            if (kinds.Count > 0 && row.Goal.Target == null)
+            {
+                foreach (KindSpec kind in kinds) text.Append(kind == kinds[0] ? "no " : " or ").Append(kind.Name);
+                return text.Append(" is on offer");
+            }
+            if (row.PriorityFault != null) return text.Append("its priority has no value: ").Append(row.PriorityFault);
+            if (row.PlannedVariants > 0)
+                return text.Append("not searched, after ").AppendValue(row.PlannedVariants)
+                    .Append(row.PlannedVariants == 1 ? " other target" : " other targets").Append(" with a plan");
+            for (int at = 0; at < row.UnmetCount; at++)
+                new Detail(Unmet[row.FirstUnmet + at], State).AppendTo(text.Append(at == 0 ? "" : "; "));
+            return text.Append(row.Excuse);
         }
 
         internal ref GoalRow RowAt(int index) =>

@@ -49,10 +49,11 @@ namespace Goap
 
         public HeldGoals Held { get; } = new();
 
-        /// <summary>
-        /// If set before <see cref="Begin"/>, it receives a record for each goal that is planned for. That allocates.
-        /// </summary>
-        public List<SearchRecord>? Records { get; set; }
+        /// <summary>Set this before <see cref="Begin"/> to have <see cref="Records"/> filled.</summary>
+        public bool KeepsRecords { get; set; }
+
+        /// <summary>A record for each goal that has been planned for.</summary>
+        public Pool<SearchRecord> Records { get; } = new(() => new SearchRecord());
 
         public long Expanded => spent + (searching < 0 ? 0 : search.Expanded);
 
@@ -79,6 +80,7 @@ namespace Goap
             open.Clear();
             targets.Clear();
             Held.Clear();
+            Records.Clear();
             foreach (GoalSpec goal in domain.Goals)
                 if (goal.Hold && Problem.Mode?.Allows(goal) != false && !Problem.Goals[goal.Index].IsAbsent)
                     Held.Add(goal, state, context, Problem.Goals[goal.Index].Priority);
@@ -112,8 +114,7 @@ namespace Goap
                     cache?.Add(planner, Decision.State, context.Start ?? Decision.State, plan, search.OnlyHeuristic);
                     context.Held.Clear(); // Such a search read none of them, so its record names none.
                 }
-                Records?.Add(new SearchRecord(
-                    plan.Goal, planner.Options, search.OnlyHeuristic, context, search.Answers.Record()));
+                if (KeepsRecords) Records.Add().Fill(plan.Goal, planner.Options, search.OnlyHeuristic, context, search.Answers);
                 Score(row, plan);
             }
             if (Decision.Chosen >= 0) Decision.RowAt(Decision.Chosen).Verdict = Verdict.Chosen;
@@ -218,8 +219,7 @@ namespace Goap
             {
                 row.IsCached = true;
                 CacheHits++;
-                Records?.Add(new SearchRecord(
-                    row.Goal, planner.Options, hit.OnlyHeuristic, context, new List<RecordedAnswer>()));
+                if (KeepsRecords) Records.Add().Fill(row.Goal, planner.Options, hit.OnlyHeuristic, context, null);
                 Score(index, hit.Plan);
                 return true;
             }

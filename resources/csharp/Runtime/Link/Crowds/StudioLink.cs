@@ -1,0 +1,95 @@
+#nullable enable
+
+using System;
+using System.Linq;
+
+namespace Goap
+{
+    /// <summary>Lets GOAP Studio attach to a crowd, until it is disposed. It works inside the crowd's Tick.</summary>
+    /// <remarks>With GOAP_NO_LINK, and on WebGL, it does nothing.</remarks>
+    public sealed class StudioLink : IDisposable
+    {
+        private readonly Crowd crowd;
+        private GameLink? link;
+
+        /// <summary>Starts to listen. If that fails, the crowd logs why, and the game can go on.</summary>
+        /// <param name="crowd">The crowd to show.</param>
+        /// <param name="name">The name under which the studio lists the game.</param>
+        /// <param name="allow">What the studio may do besides watching.</param>
+        /// <param name="host">The numeric address to listen on; by default 127.0.0.1, for this machine only.</param>
+        /// <param name="port">The port, or 0 for any free one.</param>
+        /// <param name="token">A secret of at least 16 characters, or null for a random one.</param>
+        /// <exception cref="GoapException">The crowd has a link already, or is in a tick.</exception>
+        public StudioLink(
+            Crowd crowd, string name, LinkControls allow = LinkControls.None, string? host = null, int port = 0,
+            string? token = null)
+        {
+            if (crowd.Stream.Observer != null || crowd.IsBusy)
+                throw new GoapException("a crowd can have one link at a time, which is opened between its ticks");
+            this.crowd = crowd;
+#if !GOAP_NO_LINK
+            var game = new LinkedCrowd(crowd, map => Markers?.Invoke(map));
+            link = GameLink.Open(game, name, host, port, token, out string? error);
+            if ((Error = error) != null) crowd.Warn(error!, null);
+            if (link != null) game.PublishTo(link);
+#endif
+            if (link != null) link.Allowed = allow;
+        }
+
+        /// <summary>Why it could not listen, or null.</summary>
+        public string? Error { get; }
+
+        /// <summary>Draws the studio's map of the world. It is called only while a studio is attached.</summary>
+        public Action<IMarkerMap>? Markers { get; set; }
+
+        /// <summary>Whether the studio held the latest tick. The game stands still, and goes on calling Tick.</summary>
+        public bool IsPaused => link?.IsPaused ?? false;
+
+        /// <summary>How fast the studio wants time to pass. The game multiplies its frame time by this.</summary>
+        public double Speed => link?.Speed ?? 1;
+
+        /// <summary>Gives the studio a button.</summary>
+        public void Command(string name, Action run) => AddCommand(name, _ => run());
+
+        /// <summary>Gives the studio a button for the selected agent's owner. With none selected, it is for all.</summary>
+        public void Command<TOwner>(string name, Action<TOwner> run) where TOwner : class =>
+            AddCommand(name, selected =>
+            {
+                foreach (Agent agent in selected)
+                    if (agent.Owner is TOwner owner) run(owner);
+            });
+
+        /// <summary>Stops listening, and disconnects the studio.</summary>
+        public void Dispose()
+        {
+            if (link == null) return;
+            link.Dispose();
+            (link, crowd.Stream.Observer) = (null, null);
+        }
+
+        /// <summary>Adds a command that is named as the writer of the facts that it changes, bound ones too.</summary>
+        private void AddCommand(string name, Action<Agent[]> run) => link?.AddCommand(name, selected =>
+        {
+            string writer = $"studio: {name}";
+            ReadBindings("binding");
+            using (crowd.Stream.Writing(writer))
+                run(crowd.Agents.Where(agent => selected == null || agent.Name == selected.Name).ToArray());
+            ReadBindings(writer);
+        });
+
+        private void ReadBindings(string writer)
+        {
+            foreach (Agent agent in crowd.Agents.ToArray())
+            {
+                try
+                {
+                    if (!agent.IsStopped) agent.Facts.ReadBindings(writer);
+                }
+                catch (CallbackException)
+                {
+                    // The agent reports it in its next tick.
+                }
+            }
+        }
+    }
+}
