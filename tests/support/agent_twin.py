@@ -24,7 +24,6 @@ from goap.history.codec import Decoder, Encoder
 from goap.model.cache import cached_per_domain
 from goap.model.candidates import CandidateSet
 from goap.model.state import Context
-from goap.search.record import SearchRecord
 from goap.search.result import Plan
 from tests.support import dotnet
 
@@ -225,8 +224,13 @@ def _plain(value):
     match value:
         case Plan():
             value = value._replace(compiled=False)
-        case SearchRecord() if value.start == value.state:
-            value = replace(value, start=None)
+        case events.Decided():  # From its cache, Python may get a start that nothing reads.
+            cached = {row.goal for row in value.decision.rows if row.cached}
+            searches = {
+                goal: replace(each, start=None if goal in cached else each.start or each.state)
+                for goal, each in value.searches.items()
+            }
+            value = replace(value, searches=searches)
         case events.AgentSnapshot() | events.RestrictionsChanged():
             value = replace(value, restraints=sorted(value.restraints, key=repr))
         case goap.Target():

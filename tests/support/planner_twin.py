@@ -15,7 +15,6 @@ from goap import Limits, Options, Search
 from goap.export.file import export_text
 from goap.history.stored_searches import _pack_answer
 from goap.model.candidates import listed_candidates
-from goap.history.stored_searches import _pack_answer
 from goap.model.state import Context
 from goap.search.cache import PlanCache
 from goap.search.goal_queries import GoalOverride
