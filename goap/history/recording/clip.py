@@ -1,5 +1,6 @@
 """Writes a part of a history as a recording of its own."""
 
+import secrets
 from collections.abc import Collection, Iterable, Iterator
 from heapq import merge
 from math import inf
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from goap.formats.saving import is_same_file
 from goap.history.history import EventGap, HistoryItem
-from goap.history.recording.database import RecordingError, create, remove
+from goap.history.recording.database import RecordingError, check_path, create, move, remove
 from goap.history.recording.reader import Recording
 from goap.history.recording.recorder import RowEncoder, WriterThread
 from goap.history.samples import Sample
@@ -42,10 +43,13 @@ class Clip:
         )
 
     def write(self, path: Path, name: str, progress: Progress) -> None:
-        """Write the clip in place of any file at `path`. If that fails, none of it is left."""
+        """Write the clip in place of any file at `path`. If that fails, nothing changes."""
+        check_path(path)
         if isinstance(self._history, Recording) and is_same_file(path, self._history.path):
             raise RecordingError(f"{path}: a clip cannot replace its own recording")
-        writer, encoder = WriterThread(create(path, name, overwrite=True), path), RowEncoder()
+        temporary = path.with_stem(f"{path.stem}.{secrets.token_hex(4)}")
+        writer = WriterThread(create(temporary, name, overwrite=False), temporary)
+        encoder = RowEncoder()
         try:
             for item in self._items:
                 progress((item.t - self._start) / (self._end - self._start or inf))
@@ -54,9 +58,10 @@ class Clip:
             writer.close()
             if writer.error:
                 raise RecordingError(writer.error)
+            move(temporary, path)
         except BaseException:
             writer.close()
-            remove(path)
+            remove(temporary)
             raise
 
     def _trim(self, times: list[float], samples: Iterator[Sample]) -> Iterator[Sample]:

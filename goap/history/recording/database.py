@@ -71,10 +71,17 @@ class RecordingError(GoapError):
         return cls(f"{path}: the recording is damaged ({cause})")
 
 
-def create(path: Path, name: str, *, overwrite: bool) -> sqlite3.Connection:
-    """Create an empty recording, and return a connection that one thread at a time may use."""
+def check_path(path: Path) -> None:
+    """Raise `RecordingError` if `path` is not a recording's name, or its folder is missing."""
     if path.suffix.lower() != SUFFIX:
         raise RecordingError(f"{path}: a recording's name must end in {SUFFIX}")
+    if not os.path.exists(path.parent):  # noqa: PTH110 - pathlib raises for a locked folder.
+        raise RecordingError(f"{path}: cannot record there: no such file or directory")
+
+
+def create(path: Path, name: str, *, overwrite: bool) -> sqlite3.Connection:
+    """Create an empty recording, and return a connection that one thread at a time may use."""
+    check_path(path)
     try:
         if overwrite:
             remove(path)
@@ -145,6 +152,15 @@ def remove(path: Path) -> None:
         if getattr(error, "winerror", None) == _SHARING_VIOLATION:
             raise in_use from None
         raise
+
+
+def move(source: Path, path: Path) -> None:
+    """Rename a closed recording to `path`, in place of any file that is there."""
+    try:
+        remove(path)
+        source.replace(path)
+    except OSError as error:
+        raise RecordingError(f"{path}: cannot record there: {_describe(error)}") from None
 
 
 def pack(text: str) -> str | bytes:

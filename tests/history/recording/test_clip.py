@@ -81,6 +81,20 @@ def test_a_clip_never_replaces_its_source_and_a_cancelled_one_leaves_no_file(cam
     assert [each.name for each in tmp_path.iterdir()] == ["camp.goaprec"]
 
 
+def test_a_clip_replaces_an_earlier_file_only_once_it_is_complete(camp, tmp_path):
+    def cancel(_):
+        raise CancelledError("stop")
+
+    source, path = camp[1], tmp_path / "clip.goaprec"
+    path.write_text("earlier")
+    with pytest.raises(CancelledError):
+        Clip(source, source.agents, 0, 9).write(path, "clip", cancel)
+    assert path.read_text() == "earlier"
+    with write(Clip(source, ["Worker 1"], 0, 9), path) as clip:
+        assert [*clip.agents] == ["Worker 1"]
+    assert {each.name for each in tmp_path.iterdir()} == {"camp.goaprec", "clip.goaprec"}
+
+
 def test_a_format_1_recording_keeps_bookmarks_and_all_else(tmp_path):
     path = Path(shutil.copy(Path(__file__).with_name("format_1.goaprec"), tmp_path))
     with Recording(path) as untouched, Recording(path) as recording:
