@@ -4,16 +4,16 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 import click
 
 from goap.analysis.checks import Finding, Severity, check
 from goap.cli import common
 from goap.errors import DomainError
-from goap.formats.folder import domain_paths, is_folder
-from goap.formats.load import is_pddl, needs_second_file, read_text
+from goap.formats.folder import expand_folders
+from goap.formats.load import is_pddl, needs_second_file
 from goap.model.domain import Domain
+from goap.search.result import format_count
 
 
 @click.command(epilog=common.FILE_HELP)
@@ -30,7 +30,7 @@ def command(sources: tuple[str, ...], ignore: tuple[str, ...], as_json: bool) ->
     for source in _each_domain(sources):
         files: list[str] = []
         try:
-            domain = common.open_domain(source, partial(_read_and_note, files))
+            domain = common.open_domain(source, common.noting_reader(files))
         except DomainError as error:
             errors[source[-1]] = error
         else:
@@ -47,30 +47,23 @@ def command(sources: tuple[str, ...], ignore: tuple[str, ...], as_json: bool) ->
 
 def _each_domain(sources: Sequence[str]) -> Iterator[list[str]]:
     """Yield the arguments of each domain: one, or the two files of a PDDL pair."""
-    rest = [
-        path for each in sources for path in (domain_paths(each) if is_folder(each) else [each])
-    ]
+    rest = expand_folders(sources)
     while rest:
-        is_pair = len(rest) > 1 and is_pddl(rest[1]) and any(map(needs_second_file, rest[:2]))
-        yield [rest.pop(0) for _ in range(1 + (is_pair and is_pddl(rest[0])))]
-
-
-def _read_and_note(files: list[str], name: str) -> str:
-    files.append(name)
-    return read_text(name)
+        is_pair = all(map(is_pddl, rest[:2])) and any(map(needs_second_file, rest[:2]))
+        count = 2 if is_pair else 1
+        yield rest[:count]
+        del rest[:count]
 
 
 def _report(domain: Domain, findings: list[Finding]) -> str:
-    tests = f", with {_format_count(len(domain.tests), 'test')}" if domain.tests else ""
+    tests = f", with {format_count(len(domain.tests), 'test')}" if domain.tests else ""
     return format_findings(findings, f"Checked {domain.name}{tests}")
 
 
 def format_findings(findings: Sequence[Finding], work: str) -> str:
     """Return the findings as text. The last line starts with `work`, and counts them."""
     counts = Counter(finding.severity for finding in findings)
-    summary = ", ".join(_format_count(counts[severity], severity) for severity in Severity)
+    summary = ", ".join(
+        format_count(counts[each], each) if counts[each] else f"no {each}s" for each in Severity
+    )
     return "\n\n".join([*map(str, findings), f"{work}: {summary}."])
-
-
-def _format_count(number: int, noun: str) -> str:
-    return f"{number or 'no'} {noun}{'s' * (number != 1)}"

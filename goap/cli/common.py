@@ -80,13 +80,18 @@ def load_source(source: Iterable[str], read: ReadText = read_text) -> Domain:
 def load_with_inputs(source: tuple[str, ...]) -> tuple[Domain, list[str]]:
     """Return the domain that FILE names, and the files that an output must not replace."""
     inputs: list[str] = []
-
-    def read(file: str) -> str:
-        inputs.append(file)
-        return read_text(file)
-
-    domain = load_source(source, read)
+    domain = load_source(source, noting_reader(inputs))
     return domain, inputs + (declaring_files(domain) if runs_code(source[0]) else [])
+
+
+def noting_reader(names: list[str]) -> ReadText:
+    """Return a function that reads a file, and adds its name to `names`."""
+
+    def read(name: str) -> str:
+        names.append(name)
+        return read_text(name)
+
+    return read
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """`goap export`: writes a compiled domain for a game, with its names and runtime in C#."""
 
+import json
 from importlib.resources import files
 from pathlib import Path
 
@@ -24,8 +25,14 @@ from goap.formats.saving import (
 @click.option("--csharp", metavar="NAMES.cs", help="Also write a class of typed names.")
 @click.option("--runtime", metavar="FOLDER", help="Also copy the C# runtime's source here.")
 @common.force
+@common.as_json
 def command(
-    source: tuple[str, ...], out: str, csharp: str | None, runtime: str | None, force: bool
+    source: tuple[str, ...],
+    out: str,
+    csharp: str | None,
+    runtime: str | None,
+    force: bool,
+    as_json: bool,
 ) -> None:
     """Compile the domain for a game that runs without Python."""
     domain, inputs = common.load_with_inputs(source)
@@ -44,6 +51,9 @@ def command(
         _copy_runtime(Path(runtime), sources, force=force)
     for path, data, format_ in outputs:
         write_generated(path, data, format_, EXPORT_COMMAND, force=True)
+    if as_json:
+        written = *(path for path, _, _ in outputs), *sources
+        print(json.dumps({"files": [*map(str, written)]}))
 
 
 def _runtime_sources(folder: Path) -> dict[Path, bytes]:

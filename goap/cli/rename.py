@@ -12,11 +12,12 @@ from goap.editing.index import Symbol
 from goap.editing.refactoring import RENAMED_KINDS, merge_changes, names_of, rename
 from goap.editing.structure import NameKind
 from goap.errors import DomainError, GoapError, unknown_name_message
+from goap.formats.folder import expand_folders
 from goap.formats.nodes import normalize_text
 from goap.model.domain import Domain
 from goap.search.result import format_count
 
-_MAIN_KINDS = RENAMED_KINDS[:5]
+_MAIN_KINDS = NameKind.FACT, NameKind.ACTION, NameKind.GOAL, NameKind.MODE, NameKind.KIND
 """A name of one of these kinds is meant, even if a scenario or a target has it too."""
 
 
@@ -34,10 +35,11 @@ def command(sources: tuple[str, ...], old: str, new: str, kind: str | None, as_j
     """Rename a fact, action, goal, mode or kind in these files and in all that they include.
 
     No other byte changes. If the name is taken, or the meaning would change, no file does.
+    A folder stands for all the domains in it.
     """
-    files = DiskFiles()
-    domains = _load_all([*map(files.draft, sources)])
-    symbol = _find_symbol([*domains.values()], normalize_text(old), kind)
+    old, new, files = normalize_text(old), normalize_text(new), DiskFiles()
+    domains = _load_all([*map(files.draft, expand_folders(sources))])
+    symbol = _find_symbol([*domains.values()], old, kind)
     for draft, domain in domains.items():
         if symbol.name in names_of(domain, symbol.kind):
             rename(draft, symbol, new)

@@ -13,6 +13,7 @@ from goap.agent.crowd import Crowd
 from goap.cli import common
 from goap.errors import GoapError
 from goap.history.recording import record
+from goap.history.recording.database import check_path
 from goap.history.samples import Marker
 from goap.model.domain import Domain
 from goap.simulation.headless import HeadlessSimulation, ScheduledChange, silence_tracebacks
@@ -109,8 +110,11 @@ def command(
 
 
 def check_recording(out: Path | None, force: bool) -> None:
-    """Raise `GoapError` if --record would replace a file, and there is no --force."""
-    if out is not None and os.path.lexists(out) and not force:
+    """Raise `GoapError` if --record has a bad path, or would replace a file without --force."""
+    if out is None:
+        return
+    check_path(out)
+    if os.path.lexists(out) and not force:
         raise GoapError(f"{out}: it exists already; give --force to replace it")
 
 

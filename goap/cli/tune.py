@@ -31,7 +31,8 @@ def command(source: tuple[str, ...], write: bool, margin: float, as_json: bool) 
     files = DiskFiles()
     draft = files.draft(source[0]) if write else None
     domain = common.open_domain(source)
-    tuning, written = tune(domain, margin=margin), list[str]()
+    tuning = tune(domain, margin=margin)
+    written: list[str] = []
     if draft and tuning.changes:
         draft.set_constants(costs=tuning.costs, priorities=tuning.priorities)
         draft.load()
@@ -53,4 +54,4 @@ def _summary(tuning: Tuning, written: list[str]) -> str:
     count = format_count(len(tuning.changes), "change")
     if written:
         return f"Wrote {count} to {', '.join(written)}."
-    return f"The tests pass with {count}. Add --write to edit the file."
+    return f"The tests of decisions pass with {count}. Add --write to edit the file."

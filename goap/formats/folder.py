@@ -43,7 +43,7 @@ def scan_folder(folder: str, cancelled: Callable[[], bool] = lambda: False) -> l
         paths = sorted(path for path in Path(folder).iterdir() if _is_data_file(path))
     except OSError as error:
         raise DomainError.at(Place(folder), f"cannot be read: {error.strerror}") from None
-    found = [file for path in paths if not cancelled() and (file := _outline(path))]
+    found = [file for path in paths if not cancelled() and (file := _describe_file(path))]
     parts = {name for file in found for name in file.files - {os.path.realpath(file.path)}}
     return [f._replace(is_part=f.is_part and os.path.realpath(f.path) in parts) for f in found]
 
@@ -53,6 +53,14 @@ def domain_paths(folder: str) -> list[str]:
     if files := scan_folder(folder):
         return [file.path for file in files if not file.is_part] or [files[0].path]
     raise DomainError.at(Place(folder), "this folder has no YAML or JSON file that is a domain")
+
+
+def expand_folders(sources: Iterable[str]) -> list[str]:
+    """Return what a user names, with each folder replaced by the files of its domains."""
+    paths = []
+    for source in sources:
+        paths += domain_paths(source) if is_folder(source) else [source]
+    return paths
 
 
 def _is_data_file(path: Path) -> bool:
@@ -65,7 +73,7 @@ def _are_domain_keys(keys: Iterable[str]) -> bool:
     return "goap" in found or len(found.intersection(_SECTIONS)) > 1
 
 
-def _outline(path: Path) -> DomainFile | None:
+def _describe_file(path: Path) -> DomainFile | None:
     """Describe a file, or return None if it is no domain. `is_part` says only that it may be."""
     try:
         text = read_text(path)

@@ -68,3 +68,8 @@ def test_a_file_that_cannot_be_written_restores_the_others(on_disk, monkeypatch)
     with pytest.raises(goap.GoapError, match="cannot be saved"):
         goap_says("rename", "cook.yaml", "--from", "Lit", "--to", "Bright")
     assert on_disk() == contents("Lit")
+
+
+def test_a_folder_stands_for_its_domains_and_the_name_is_reported_as_written(on_disk):
+    said = goap_says("rename", ".", "--from", "Lit", "--to", " Warm ", "--json")
+    assert (json.loads(said.stdout)["to"], on_disk()) == ("Warm", contents("Warm"))

@@ -60,3 +60,17 @@ def test_all_cores_print_what_one_does(stuck):
     result = subprocess.run(command, capture_output=True, text=True)
     alone = goap_says("soak", stuck, *SMALL).stdout
     assert (result.returncode, result.stdout, result.stderr) == (1, alone, "")
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("run.txt", "must end in .goaprec"), ("no/run.goaprec", "no such file")]
+)
+def test_a_bad_path_to_record_to_is_refused_even_if_no_run_would_be_kept(name, cause, tmp_path):
+    (file := tmp_path / "idle.yaml").write_text("facts: {A: true}\ngoals: {G: {wants: A}}")
+    with pytest.raises(GoapError, match=cause):
+        goap_says("soak", file, *SMALL, "--record", tmp_path / name)
+
+
+def test_a_run_far_shorter_than_a_tick_ends(stuck):
+    result = goap_says("soak", stuck, "--seconds", "1e-320", "--jobs", 1, "--runs", 1, "--json")
+    assert json.loads(result.stdout)["runs"] == 1

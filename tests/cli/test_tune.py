@@ -50,3 +50,8 @@ def test_a_conflict_exits_with_1_and_writes_nothing(main):
 def test_a_sample_is_never_written():
     with pytest.raises(GoapError, match="is a sample"):
         goap_says("tune", "woodcutter", "--write")
+
+
+def test_a_margin_that_is_no_number_is_refused(main):
+    with pytest.raises(GoapError, match="positive number, not nan"):
+        goap_says("tune", main, "--margin", "nan")

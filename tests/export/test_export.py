@@ -90,3 +90,8 @@ def test_the_runtime_is_copied_and_only_its_own_outdated_files_are_removed():
     assert copies == originals | {Path("Mine.cs")}
     original = (RUNTIME / "Model/Domain.cs").read_text("utf-8")
     assert Path("Goap/Model/Domain.cs").read_text("utf-8").startswith(original)
+
+
+def test_json_lists_the_files_that_were_written():
+    said = goap_says("export", "farmer", "-o", "farmer.json", "--csharp", "Names.cs", "--json")
+    assert json.loads(said.stdout) == {"files": ["farmer.json", "Names.cs"]}

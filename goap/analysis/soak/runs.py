@@ -17,6 +17,7 @@ from goap.search.problem import Cancelled, WhatIf
 from goap.simulation.headless import HeadlessSimulation, quiet_log
 from goap.simulation.world import Occurrence
 
+_MIN_SECONDS: Final = 1e-6
 _domains: Final[BoundedCache[UUID, Domain]] = BoundedCache(2)
 """The first copy of a soak's domain to reach this process. It keeps its compiled goals."""
 
@@ -89,9 +90,10 @@ class WatchedRun:
         Raises `CallbackError` if one of the domain's callables fails.
         """
         run, found, samples = self._run, dict[SymptomKey, Symptom](), 0
+        sample_seconds = max(run.seconds, _MIN_SECONDS)
         with quiet_log():
             for t in self.simulation.ticks(until, cancelled):
-                if (samples_due := int(t * SAMPLES / run.seconds)) == samples:
+                if (samples_due := int(t * SAMPLES / sample_seconds)) == samples:
                     continue
                 for _ in range(samples, min(samples_due, SAMPLES)):
                     for watcher in self._watchers.values():

@@ -63,10 +63,12 @@ def tune(
 ) -> Tuning:
     """Return the least change of constant costs and priorities with which the tests pass.
 
-    The tests are the domain's and those in `wanted`. A test's run is kept passing, but not mended.
-    "Least" is by the sum of the differences. A plan or a goal that has to win does so by `margin`,
-    and each change is a multiple of it.
+    The tests are the domain's and those in `wanted`. A test with `run` that passes now will still
+    pass; one that fails now is ignored. "Least" is by the sum of the differences. A plan or a goal
+    that has to win does so by `margin`, and each change is a multiple of it.
     """
+    if not 0 < margin < math.inf:
+        raise GoapError(f"the margin must be a finite, positive number, not {margin}")
     tuner = _Tuner(domain, [*domain.tests.values(), *wanted], margin, cancelled)
     if (deltas := tuner.solve(tuner.tests)) is None:
         if conflict := smallest_conflict([*tuner.tests], tuner.passing_with):
