@@ -70,8 +70,9 @@ def separate(text: str) -> list[str]:
         symbol = token.text if token.kind == "symbol" else None
         depth += (symbol in ("(", "[")) - (symbol in (")", "]"))
         outer += [token] if depth == 0 else []
-    is_loose = any(token.text.lower() in ("or", "if") for token in outer)
-    separators = re.compile(r",(?![0-9])" + r"|and\b|&&" * (not is_loose))  # 0,5 is a mistake.
+    comma = r",(?![0-9])"  # 0,5 is a mistake, not two clauses.
+    has_weaker_operator = any(token.text.lower() in ("or", "if") for token in outer)
+    separators = re.compile(comma if has_weaker_operator else rf"{comma}|and\b|&&")
     cuts = (separators.match(text, token.offset) for token in outer if token.kind == "symbol")
     ends = [0, *(at for cut in cuts if cut for at in cut.span()), len(text)]
     parts = (text[start:end].strip() for start, end in zip(ends[::2], ends[1::2], strict=True))
@@ -82,8 +83,10 @@ def rejoin(parts: Sequence[tuple[int, Term | AnyEffect]], number: int, text: str
     """Return the item that holds clause `number` of `split`, with `text` for that clause."""
     own = (n for n, (index, _) in enumerate(parts) if index == parts[number][0])
     texts = [each for n in own if (each := text if n == number else to_source(parts[n][1]))]
-    is_loose = re.compile(r"(?i)\b(or|if)\b|\|\|").search
-    return " and ".join(f"({t})" if len(texts) > 1 and is_loose(t) else t for t in texts)
+    weaker_operator = re.compile(r"(?i)\b(or|if)\b|\|\|")
+    if len(texts) > 1:
+        texts = [f"({each})" if weaker_operator.search(each) else each for each in texts]
+    return " and ".join(texts)
 
 
 def new_curve(node: DocumentNode, points: Sequence[tuple[float, float]]) -> Replacement:

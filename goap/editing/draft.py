@@ -123,7 +123,10 @@ class Draft:
     def group(self, paths: Iterable[KeyPath], name: str) -> None:
         """Put declarations in a group. With no name, take them out of theirs."""
         for path in paths:
-            self.set((*path, "group"), name) if name else self.remove((*path, "group"))
+            if name:
+                self.set((*path, "group"), name)
+            else:
+                self.remove((*path, "group"))
 
     def set_constants(self, *, costs: Mapping[str, float], priorities: Mapping[str, float]) -> None:
         """Set these actions' costs, and these goals' priorities."""
@@ -314,7 +317,8 @@ def describe(path: KeyPath) -> str:
 
 
 def clash_message(kind: str, name: str) -> str:
-    return f"there is already a{'n' * (kind[0] in 'ae')} {kind} named '{name}'"
+    article = "an" if kind[0] in "aeiou" else "a"
+    return f"there is already {article} {kind} named '{name}'"
 
 
 def _with_name(name: str, body: Any) -> dict[str, Any]:

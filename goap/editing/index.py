@@ -105,7 +105,8 @@ class Index:
             theirs = Index(self._draft.beside(main)).occurrences[symbol]
             known = {realpath(each.item.source.name) for each in own}
             new = [each for each in theirs if realpath(each.item.source.name) not in known]
-            own += new if len(new) < len(theirs) else []
+            if len(new) < len(theirs):
+                own += new
 
     def symbol_at(self, place: Place) -> Symbol | None:
         """Return what the name that contains or touches `place` stands for."""
@@ -191,11 +192,15 @@ class Index:
                 yield whole(Symbol.of_value(fact.name, node.text))
             return
         if key and isinstance(item.path[-1], int):
-            is_fact = Symbol(NameKind.FACT, key.text) in self._declared or "." not in key.text
-            yield from [_whole(NameKind.FACT, item, key)] if is_fact else self._words_in(item, key)
+            if Symbol(NameKind.FACT, key.text) in self._declared or "." not in key.text:
+                yield _whole(NameKind.FACT, item, key)
+            else:
+                yield from self._words_in(item, key)
             if kind := self._words.get((node.place, node.text)):
-                yield from [_whole(NameKind.TARGET, item, node)] * (kind is Kind.TARGET)
-                yield from map(whole, filter(None, [self._values.get((node.place, node.text))]))
+                if kind is Kind.TARGET:
+                    yield _whole(NameKind.TARGET, item, node)
+                if symbol := self._values.get((node.place, node.text)):
+                    yield whole(symbol)
                 return
         yield from self._words_in(item, node)
 

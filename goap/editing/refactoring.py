@@ -10,7 +10,7 @@ from typing import Any, Final
 
 from goap.editing.draft import Draft, Edit, clash_message
 from goap.editing.index import Index, Occurrence, Symbol
-from goap.editing.structure import Item, NameKind, kinds_of
+from goap.editing.structure import Item, NameKind
 from goap.errors import DomainError, Place, unknown_name_message
 from goap.expr.printer import is_bare_word, name_source, quote_word
 from goap.formats.edit import Replacement, replace_text
@@ -52,10 +52,7 @@ def rename(draft: Draft, symbol: Symbol, name: str) -> int:
         raise DomainError.at(taken and taken.place, cause)
     found = index.occurrences[symbol]
     for each in found:
-        others = (
-            names_of(before, kind) for kind in kinds_of(each.item.shape) if kind != symbol.kind
-        )
-        if isinstance(each.item.shape, tuple) and any({symbol.name, name} & {*o} for o in others):
+        if _is_ambiguous(each, {symbol.name, name}, before):
             raise DomainError.at(each.place, "an action and a goal share this name, or would")
     for file, source in list(draft.sources.items()):
         own = [respell(each, word) for each in found if each.item.source.name == file]
@@ -134,6 +131,12 @@ def respell(occurrence: Occurrence, name: str) -> Replacement:
 def _enums_by_value(domain: Domain) -> dict[str, str]:
     facts = domain.facts.items()
     return {Symbol.of_value(n, value).name: n for n, fact in facts for value in fact.type.values}
+
+
+def _is_ambiguous(use: Occurrence, names: set[str], domain: Domain) -> bool:
+    """Return True if `use` may name several kinds of thing, and another kind has one of `names`."""
+    kinds = use.item.shape if isinstance(use.item.shape, tuple) else ()
+    return any(names & {*names_of(domain, kind)} for kind in kinds if kind != use.symbol.kind)
 
 
 def _includes_a_change(draft: Draft, edited: Iterable[Draft]) -> bool:

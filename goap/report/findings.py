@@ -129,7 +129,7 @@ def _planning(kind: KindCounts) -> Iterator[Finding]:
         tries, count = tries - failed[WHILE_HELD].count, failed.count - failed[WHILE_HELD].count
         if count and count >= _NO_PLAN_SHARE * tries:
             text = f"{goal} had no plan in {count:,} of {format_count(tries, 'decision')}."
-            # A goal that waits for its chance is often intended; one that never gets it is not.
+            # A goal that seldom has a plan is often intended; one that never has a plan is not.
             severity = _rate(count, tries) / 3 if count < tries else 0.8
             causes = (each for each in failed.ranked() if each[0] != WHILE_HELD)
             yield _with_cause(severity, text, causes, goal)

@@ -228,7 +228,10 @@ class Editor:
         """Drop the unsaved text of the named files, or of every file if none is named."""
         for name in names or self.unsaved:
             buffer = self.buffers[name]
-            self._forget(name) if buffer.deleted else self._reset(buffer, buffer.file, "Discard")
+            if buffer.deleted:
+                self._forget(name)
+            else:
+                self._reset(buffer, buffer.file, "Discard")
         self._needs_reload = True
 
     def confirm_unsaved(self, then: Callable[[], object]) -> None:

@@ -29,7 +29,9 @@ class UndoStack(Generic[T]):
 
     def push(self, step: T, *, replace_last: bool = False) -> None:
         self._undone.clear()
-        self._done[len(self._done) - replace_last :] = [(next(_clock), step)]
+        if replace_last:
+            self._done.pop()
+        self._done.append((next(_clock), step))
 
     def take(self, *, redo: bool = False) -> T | None:
         """Return the step to undo or to redo, and keep it for the opposite command."""

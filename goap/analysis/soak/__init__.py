@@ -113,7 +113,7 @@ def _one_for_each_fault(found: Sequence[Reproduction]) -> Iterator[Reproduction]
     """Yield the earliest case of each symptom, except those that another one explains.
 
     Goals that are stuck together are reported once. So are two that dither, and all that one rival
-    disturbs. An agent that is stuck or dithers starves its other goals, which goes without saying.
+    interrupts. The starved goals of an agent that is stuck or dithers are not reported.
     """
     broken = {(run.seed, symptom.agent) for run, symptom, *_ in found if symptom.code != "starved"}
     seen: set[tuple[str, str]] = set()

@@ -20,7 +20,7 @@ from goap.search.decision import Decision, Verdict
 SymptomKey: TypeAlias = tuple[str, str, str]
 
 SAMPLES: Final = 97
-"""How many times a run is sampled. As a prime, it keeps in step with no rule of the world."""
+"""How many times a run is sampled. It is a prime, so that no periodic rule has the same period."""
 _MIN_IDLE_SECONDS: Final = 60.0
 _WITHOUT_PLAN: Final = {Verdict.NO_PLAN, Verdict.PRUNED}
 _WITH_PLAN: Final = {Verdict.CHOSEN, Verdict.OUTSCORED}
@@ -84,7 +84,7 @@ class AgentWatcher:
         """For each goal that was never completed, how often it was relevant and unmet."""
         self._switches: dict[tuple[str, str], _Switches] = {}
         self._dithering: dict[tuple[str, str], Symptom] = {}
-        """The dithering that was the agent's own doing, and so is confirmed at once."""
+        """The dithering that no disturbance caused, which is confirmed at once."""
         self._least_cost: dict[str, float] = {}
         """The cost of each variant's cheapest plan, since it was last completed."""
         self._drop: tuple[events.PlanInvalidated, bool] | None = None

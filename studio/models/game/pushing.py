@@ -147,11 +147,8 @@ class DomainPusher:
 
     def _compare(self, document: Document, *, is_automatic: bool) -> None:
         """Note that the game has a document's version, or queue that if it is to be pushed."""
-        now, before, is_due = (
-            _Version.of(document),
-            self._offered.get(document),
-            document in self._due,
-        )
+        now, before = _Version.of(document), self._offered.get(document)
+        is_due = document in self._due
         self._due.discard(document)
         if now == before and not is_due:
             return
