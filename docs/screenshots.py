@@ -44,7 +44,7 @@ def what_if(session: Session) -> None:
 
 def decision_map(session: Session) -> None:
     _open(session, "village")
-    session.navigation.turn_to(Page.MAP)
+    session.navigation.turn_to(Page.DECISION_MAP)
     for axis, fact in enumerate(("Hunger", "Energy")):
         session.decision_map.set_axis(axis, fact)
 

@@ -30,7 +30,7 @@ _VIEWS: Final = {
     "graph": Page.GRAPH,
     "search": Page.SEARCH,
     "why": Page.WHY,
-    "map": Page.MAP,
+    "map": Page.DECISION_MAP,
     "source": Page.SOURCE,
     "live": Page.GRAPH,
     "world": Page.WORLD,

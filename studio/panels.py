@@ -165,7 +165,9 @@ def _world(panels: "Panels") -> WorldView:
 
 def _has_what_if(state: LayoutState) -> object:
     what_if = state.session.what_if
-    return what_if and (what_if.changed_names or (state.live and state.page is not Page.MAP))
+    return what_if and (
+        what_if.changed_names or (state.live and state.page is not Page.DECISION_MAP)
+    )
 
 
 def _is_decision_final(state: LayoutState) -> object:
@@ -205,7 +207,9 @@ class Panels:
     )
     why = Panel(Dock.PAGES, lambda p: WhyView(p.session, PlanGraph(p.session)), Page.WHY)
     decision_map = Panel(
-        Dock.PAGES, lambda p: DecisionMapView(p.session, p.menus.what_if.map_tools), Page.MAP
+        Dock.PAGES,
+        lambda p: DecisionMapView(p.session, p.menus.what_if.map_tools),
+        Page.DECISION_MAP,
     )
     source = Panel(Dock.PAGES, _source, Page.SOURCE)
     world = Panel(Dock.PAGES, _world, Page.WORLD)

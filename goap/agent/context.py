@@ -12,8 +12,8 @@ from goap.agent.compiled_brain import CompiledBrain, Hook
 from goap.agent.event_stream import EventStream, Reporter
 from goap.agent.listed_targets import ListedTargets
 from goap.agent.memory import RuntimeMemory
+from goap.agent.planning_queue import PlanningQueue
 from goap.agent.reservations import Reservations
-from goap.agent.scheduler import PlanningQueue
 from goap.agent.sensors import GlobalSensorCache, SensorRunner
 from goap.expr.values import MAX_FLOAT
 from goap.model.declarations import Action, Goal

@@ -20,9 +20,9 @@ from goap.agent.events import AgentRemoved, AgentSnapshot, Reason, RestrictionsC
 from goap.agent.executor import EndReason
 from goap.agent.gc_threshold import ThresholdShare
 from goap.agent.goal_selector import checked_limits
+from goap.agent.planning_queue import PlanningLoad, PlanningQueue
 from goap.agent.reload import BrainVersions, replacement_for
 from goap.agent.saving import TARGETS_KEY, restore
-from goap.agent.scheduler import PlanningLoad, PlanningQueue
 from goap.agent.timers import check_interval, phase_of
 from goap.agent.travel import find_travel_mistakes
 from goap.errors import CallbackError, DomainError, GoapError, Problem, look_up

@@ -15,8 +15,8 @@ from goap.agent.context import AgentContext
 from goap.agent.domain_edit import DomainEdit
 from goap.agent.executor import PlanExecutor
 from goap.agent.goal_selector import GoalSelector, PendingSelection
+from goap.agent.planning_queue import OVERHEAD
 from goap.agent.retry_throttle import RetryThrottle
-from goap.agent.scheduler import OVERHEAD
 from goap.agent.targets import (
     LiveCandidates,
     TargetTracker,

@@ -8,12 +8,12 @@ import click
 from rich import box
 from rich.console import Console
 from rich.padding import Padding
-from rich.table import Table as RichTable
+from rich.table import Table
 
 from goap.cli import common
 from goap.report.page import write_page
-from goap.report.report import Report, Run, describe_example, to_json
-from goap.report.tables import Table
+from goap.report.report import Run, RunReport, describe_example, to_json
+from goap.report.tables import ReportTable
 
 _PIPE_WIDTH = 160
 """The width of the tables in a file or a pipe."""
@@ -30,7 +30,7 @@ def command(path: Path, against: Path | None, out: str | None, force: bool, as_j
     """Report how a recording's agents spent their time, with the worst findings first."""
     if out is not None and Path(out).suffix.lower() not in (".html", ".htm"):
         raise click.UsageError("--out writes a web page: give a name that ends in .html.")
-    report = Report(*(_read_run(each) for each in (path, against) if each is not None))
+    report = RunReport(*(_read_run(each) for each in (path, against) if each is not None))
     if out is not None:
         write_page(report, out, force=force)
     if as_json:
@@ -47,7 +47,7 @@ def _read_run(path: Path) -> Run:
     return Run(str(path), counts, str(path.absolute() if str(path).startswith("-") else path))
 
 
-def _print_report(report: Report) -> None:
+def _print_report(report: RunReport) -> None:
     width = None if sys.stdout.isatty() else _PIPE_WIDTH
     console = Console(markup=False, emoji=False, highlight=False, width=width)
     with console.capture() as captured:  # Rich would handle a closed pipe in its own way.
@@ -69,10 +69,10 @@ def _print_report(report: Report) -> None:
     print("\nOpen a moment with: goap-studio RECORDING --agent NAME --at SECONDS")
 
 
-def _rich_table(table: Table, report: Report) -> RichTable:
+def _rich_table(table: ReportTable, report: RunReport) -> Table:
     """Return a table whose last column names a moment behind each row."""
     runs = len(report.runs)
-    result = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
+    result = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
     result.add_column(table.title, overflow="fold")
     for column in table.columns:
         result.add_column(f"{column}\nA | B" if runs > 1 else column, justify="right", no_wrap=True)

@@ -18,7 +18,7 @@ from goap.expr.typecheck import KEYWORDS
 from goap.expr.values import Kind
 from goap.formats.nodes import ScalarNode
 from goap.formats.saving import is_same_file
-from goap.formats.source_file import Span
+from goap.formats.source_file import TextSpan
 from goap.model.domain import Domain
 
 _NAME_TOKENS: Final = ("word", "escaped", "text")
@@ -51,7 +51,7 @@ class Occurrence(NamedTuple):
     """Its token, if it is in an expression. The range then includes any quotes or backticks."""
 
     @property
-    def span(self) -> Span:
+    def span(self) -> TextSpan:
         return self.item.source.locate(self.node, self.start, self.end)
 
     @property

@@ -53,7 +53,7 @@ _TIME_TOLERANCE: Final = 1e-6
 
 
 @dataclass(slots=True)
-class DomainEdit:
+class EditedKey:
     """One key that an edit changed, and how often the change would have mattered in the history."""
 
     subject: str
@@ -85,12 +85,12 @@ class DomainEdit:
 class EditReport(NamedTuple):
     """What an edited domain changes that replayed decisions cannot show, and what it renames."""
 
-    edits: list[DomainEdit]
+    edits: list[EditedKey]
     renames: list[tuple[str, str]]
     """Each old name with its new one."""
 
     @property
-    def affecting(self) -> list[DomainEdit]:
+    def affecting(self) -> list[EditedKey]:
         """The edits that would have mattered in the history."""
         return [edit for edit in self.edits if edit.affected]
 
@@ -113,7 +113,7 @@ class EditAnalysis:
         self._has_several = len({line.domain for line in history.roster()}) > 1
         self._counters: dict[int, list[_EditCounter]] = {}
         """By the `id` of each version of the recorded domain."""
-        self._edits: dict[str, DomainEdit] = {}
+        self._edits: dict[str, EditedKey] = {}
         self._renames: dict[tuple[str, str], None] = {}
 
     def run(self, cancelled: Cancelled = never_cancelled) -> EditReport:
@@ -169,7 +169,7 @@ def undo_renames(old: Domain, edited: Domain) -> UndoneRenames:
 class _EditCounter:
     """Counts the cases in which one edit matters."""
 
-    edit: DomainEdit
+    edit: EditedKey
     matcher: _Matcher
     latest: dict[str, Hashable] = field(default_factory=dict)
     """Each agent's latest match, so that a case which lasts several moments is counted once."""
@@ -182,7 +182,7 @@ class _EditCounter:
         self.latest[agent] = key
 
 
-def _differences(old: Domain, new: Domain) -> Iterator[tuple[DomainEdit, _Matcher]]:
+def _differences(old: Domain, new: Domain) -> Iterator[tuple[EditedKey, _Matcher]]:
     before, after = to_document(old), to_document(new)
     for section, decision_keys in _DECISION_KEYS.items():
         for name in (name for name in before.get(section, ()) if name in after.get(section, ())):
@@ -190,10 +190,10 @@ def _differences(old: Domain, new: Domain) -> Iterator[tuple[DomainEdit, _Matche
             for key in (key for key in was | now if key not in _COSMETIC_KEYS | decision_keys):
                 if was.get(key) != now.get(key):
                     unit, matcher = _matcher_for(old, new, section, name, key)
-                    yield DomainEdit(name, key, was.get(key), now.get(key), unit), matcher
+                    yield EditedKey(name, key, was.get(key), now.get(key), unit), matcher
     for key in _RUN_TIME_KEYS:
         if before.get(key) != after.get(key):
-            yield DomainEdit("", key, before.get(key), after.get(key), "agent"), _always
+            yield EditedKey("", key, before.get(key), after.get(key), "agent"), _always
 
 
 def _keys(declared: Any) -> dict[str, Any]:

@@ -18,8 +18,8 @@ from goap.formats.saving import usual_newline
 from goap.formats.source_file import (
     Route,
     SourceFile,
-    Span,
     Step,
+    TextSpan,
     children,
     parse_source,
     scalars,
@@ -92,7 +92,7 @@ def remove(source: SourceFile, routes: Collection[Route]) -> SourceFile:
 
 def duplicate(source: SourceFile, route: Route, name: ScalarNode, new_name: str) -> SourceFile:
     """Repeat the member at `route` after itself, with `new_name` for its scalar `name`."""
-    start, end = source.members(source.node_at(route[:-1])).get(route[-1], Span(0, 0))
+    start, end = source.members(source.node_at(route[:-1])).get(route[-1], TextSpan(0, 0))
     old = source.span(name)
     if not start <= old.start < end:
         raise _refusal(source, route)
@@ -208,7 +208,9 @@ def _insert(
     return [Splice(last.end, last.end, ","), Splice(at, at, f"\n{own_line}{text}")]
 
 
-def _cut_from_block(source: SourceFile, spans: list[Span], cut: set[Span]) -> Iterator[Splice]:
+def _cut_from_block(
+    source: SourceFile, spans: list[TextSpan], cut: set[TextSpan]
+) -> Iterator[Splice]:
     for span in cut:
         if source.margin(span.start) is not None:
             yield _cut_lines(source, span)
@@ -218,13 +220,15 @@ def _cut_from_block(source: SourceFile, spans: list[Span], cut: set[Span]) -> It
         yield Splice(spans[0].start, kept[0].start if kept else spans[0].end)
 
 
-def _cut_from_brackets(source: SourceFile, spans: list[Span], cut: set[Span]) -> Iterator[Splice]:
+def _cut_from_brackets(
+    source: SourceFile, spans: list[TextSpan], cut: set[TextSpan]
+) -> Iterator[Splice]:
     kept = [span for span in spans if span not in cut]
     for span in cut:
         end = _end_of_comma(source, span) or span.end
         ends_line, starts_line = source.line_end(end), source.margin(span.start) is not None
         if starts_line and ends_line:
-            yield _cut_lines(source, Span(span.start, end))
+            yield _cut_lines(source, TextSpan(span.start, end))
         elif starts_line or (kept and span < kept[-1] and not ends_line):
             yield Splice(span.start, next(_SPACES.finditer(source.text, end)).end())
         else:
@@ -234,7 +238,7 @@ def _cut_from_brackets(source: SourceFile, spans: list[Span], cut: set[Span]) ->
         yield Splice(comma, comma + 1)
 
 
-def _cut_lines(source: SourceFile, span: Span) -> Splice:
+def _cut_lines(source: SourceFile, span: TextSpan) -> Splice:
     """Remove the lines of `span`. If there are blank lines on both sides, one of them goes too."""
     text, start = source.text, source.line_start(span.start)
     end = source.line_end(span.end) or span.end
@@ -246,12 +250,12 @@ def _cut_lines(source: SourceFile, span: Span) -> Splice:
     return Splice(len(before), end)
 
 
-def _end_of_comma(source: SourceFile, member: Span) -> int | None:
+def _end_of_comma(source: SourceFile, member: TextSpan) -> int | None:
     at = source.skip_gap(member.end)
     return at + 1 if source.text.startswith(",", at) else None
 
 
-def _margin(source: SourceFile, route: Route, member: Span) -> str | None:
+def _margin(source: SourceFile, route: Route, member: TextSpan) -> str | None:
     """Return the indentation of `member`, or None if its value must stay on one line."""
     if source.is_json:
         return source.margin(member.start)

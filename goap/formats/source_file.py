@@ -27,7 +27,7 @@ _CHARACTERS: Final = {
 _JSON_LITERAL: Final = re.compile(r"true|false|-?(0|[1-9][0-9]{0,29})(\.[0-9]+)?(e[-+]?[0-9]+)?")
 
 
-class Span(NamedTuple):
+class TextSpan(NamedTuple):
     """A range of offsets in a text."""
 
     start: int
@@ -72,49 +72,49 @@ class SourceFile:
         line = bisect_right(self._line_starts, offset)
         return Place(self.name, line, offset - self._line_starts[line - 1] + 1)
 
-    def span(self, node: DocumentNode) -> Span:
+    def span(self, node: DocumentNode) -> TextSpan:
         """Return what is written for `node` in its parent: an alias, or its anchor and body."""
         if node.alias:
-            return Span(self.offset(*node.alias[0]), self.offset(*node.alias[1]))
-        return Span(self._start(node), self.body(node).end)
+            return TextSpan(self.offset(*node.alias[0]), self.offset(*node.alias[1]))
+        return TextSpan(self._start(node), self.body(node).end)
 
-    def body(self, node: DocumentNode) -> Span:
+    def body(self, node: DocumentNode) -> TextSpan:
         """Return the text of `node` itself, without its anchor."""
         start, end = self._start(node), self.offset(*node.end)
         while end > start and self.text[end - 1].isspace():
             end -= 1
         anchor = _ANCHOR.match(self.text, start, end)
-        return Span(anchor.end() if anchor else start, end)
+        return TextSpan(anchor.end() if anchor else start, end)
 
-    def members(self, node: DocumentNode) -> dict[Step, Span]:
+    def members(self, node: DocumentNode) -> dict[Step, TextSpan]:
         """Return the text of each entry or item that is written in `node`, with its key or dash."""
         if isinstance(node, MappingNode):
             own = [entry for entry in node.entries if entry[0].text not in node.inherited]
             spans = (
-                (Span(self.span(key).start, self.span(value).end), key.text)
+                (TextSpan(self.span(key).start, self.span(value).end), key.text)
                 for key, value in (*own, *node.merges)
             )
             return {key: span for span, key in sorted(spans)}
-        found: dict[Step, Span] = {}
+        found: dict[Step, TextSpan] = {}
         end, has_dashes = self.body(node).start, self.is_block(node)
         for index, item in children(node).items():
             start = self.skip_gap(end) if has_dashes else self.span(item).start
-            found[index] = Span(start, end := self.span(item).end)
+            found[index] = TextSpan(start, end := self.span(item).end)
         return found
 
-    def locate(self, node: ScalarNode, start: int, end: int) -> Span:
+    def locate(self, node: ScalarNode, start: int, end: int) -> TextSpan:
         """Return where `node.text[start:end]` is written, despite escapes and folded lines."""
         body, quote = self.body(node), self.quote(node)
         at = next(_OPENING.finditer(self.text, body.start)).end()
         if self.text[at : body.end - len(quote)] == node.text:
-            return Span(at + start, at + end)
-        spans: list[Span] = []
+            return TextSpan(at + start, at + end)
+        spans: list[TextSpan] = []
         for written in _CHARACTERS[quote].finditer(self.text, at, body.end):
             char = written[0]
             char = to_data(parse(quote + char + quote, self.name)) if len(char) > 1 else char
-            spans += [Span(*written.span())] * _count_letters(char)
+            spans += [TextSpan(*written.span())] * _count_letters(char)
         first, last = _count_letters(node.text[:start]), _count_letters(node.text[:end]) - 1
-        return Span(spans[first].start, spans[last].end)
+        return TextSpan(spans[first].start, spans[last].end)
 
     def quote(self, node: ScalarNode) -> str:
         """Return the quotation mark around a scalar, or ""."""

@@ -9,7 +9,7 @@ from typing import Final, NamedTuple, Self
 
 from goap.agent.callbacks import reraise_exit
 from goap.agent.crowd import Crowd
-from goap.agent.scheduler import PlanningLoad
+from goap.agent.planning_queue import PlanningLoad
 from goap.errors import GoapError
 from goap.model.ids import text_of
 from goap.model.targets import Vector, coordinates

@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 
 from goap.formats.document import join_names
 from goap.history.counts import IDLE_WHILE_HELD, TOOK_OVER, WHILE_HELD, Figure, KindCounts, Measure
-from goap.report.tables import Cell, Table, format_number, format_share
+from goap.report.tables import FigureCell, ReportTable, format_number, format_share
 from goap.search.result import format_count
 
 _IDLE_SHARE, _FAILED_SHARE, _DROPPED_SHARE, _NO_PLAN_SHARE = 0.03, 0.1, 0.4, 0.8
@@ -20,20 +20,20 @@ _REPEAT_FACTOR: Final = 0.6
 _MAX_NAMES: Final = 8
 
 
-class Finding(NamedTuple):
+class ReportFinding(NamedTuple):
     """A sentence about one kind of agent."""
 
     severity: float
     """From 0 to 1: about the share of time, plans or steps that it spoils."""
     text: str
-    cell: Cell
+    cell: FigureCell
     """The figure behind it."""
     names: tuple[str, ...] = ()
     """The goals or actions that it is about."""
     kind: str = ""
 
 
-def find_problems(kinds: Mapping[str, KindCounts]) -> list[Finding]:
+def find_problems(kinds: Mapping[str, KindCounts]) -> list[ReportFinding]:
     """Return what looks wrong with these kinds of agent, the worst first.
 
     Each finding ranks lower for every worse one of its sort, so that one sort hides no other.
@@ -49,11 +49,11 @@ def find_problems(kinds: Mapping[str, KindCounts]) -> list[Finding]:
     return [each for _, each in sorted(ranked, key=lambda pair: -pair[0])]
 
 
-def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+def worst_first(findings: Iterable[ReportFinding]) -> list[ReportFinding]:
     return sorted(findings, key=lambda each: -each.severity)
 
 
-def find_changes(name: str, tables: Iterable[Table]) -> Iterator[Finding]:
+def find_changes(name: str, tables: Iterable[ReportTable]) -> Iterator[ReportFinding]:
     """Yield the shares that differ most between the two runs in a kind's tables."""
     for table in tables:
         for row in table.rows:
@@ -64,7 +64,7 @@ def find_changes(name: str, tables: Iterable[Table]) -> Iterator[Finding]:
                     cases = min(own.whole, other.whole)
                     what = "of the time" if own.unit else f"({table.columns[at - 1].lower()})"
                     shares = f"{own.text} against {other.text} {what}"
-                    yield Finding(
+                    yield ReportFinding(
                         _rate(change * cases, cases),
                         f"{name}: {table.title} › {row.name}: {shares}",
                         own if own.figure.count else other,
@@ -73,14 +73,14 @@ def find_changes(name: str, tables: Iterable[Table]) -> Iterator[Finding]:
                     )
 
 
-def _errors(kind: KindCounts) -> Iterator[Finding]:
+def _errors(kind: KindCounts) -> Iterator[ReportFinding]:
     for error, figure in kind[Measure.ERRORS].ranked():
         yield _finding(
             1.0, f"{format_count(figure.count, 'error')} in the game’s code: {error}", figure
         )
 
 
-def _idling(kind: KindCounts) -> Iterator[Finding]:
+def _idling(kind: KindCounts) -> Iterator[ReportFinding]:
     times = kind[Measure.IDLE_TIME]
     held = times[IDLE_WHILE_HELD].amount / (kind.seconds or 1)
     if (idle := kind.idle - held) >= _IDLE_SHARE:
@@ -91,7 +91,7 @@ def _idling(kind: KindCounts) -> Iterator[Finding]:
         yield _finding(idle**0.5, text, figure, unit="s")
 
 
-def _dithering(kind: KindCounts) -> Iterator[Finding]:
+def _dithering(kind: KindCounts) -> Iterator[ReportFinding]:
     """Find pairs of goals that each took over from the other. The one dropped more comes first."""
     dropped = kind[Measure.DROPPED]
     for (goal, own), (rival, other) in combinations(dropped.ranked(), 2):
@@ -103,7 +103,7 @@ def _dithering(kind: KindCounts) -> Iterator[Finding]:
             yield _finding(_rate(switches, max(plans, switches)) ** 0.5, text, lost, goal, rival)
 
 
-def _dropped_plans(kind: KindCounts) -> Iterator[Finding]:
+def _dropped_plans(kind: KindCounts) -> Iterator[ReportFinding]:
     for goal, dropped in kind[Measure.DROPPED].ranked():
         completed = kind[Measure.COMPLETED][goal].count
         ended = completed + dropped.count
@@ -113,7 +113,7 @@ def _dropped_plans(kind: KindCounts) -> Iterator[Finding]:
             yield _with_cause(_rate(dropped.count, ended), text, dropped.ranked(), goal)
 
 
-def _failures(kind: KindCounts) -> Iterator[Finding]:
+def _failures(kind: KindCounts) -> Iterator[ReportFinding]:
     for action, failed in kind[Measure.FAILED].ranked():
         steps = max(kind[Measure.STEPS][action].count, failed.count)
         if failed.count >= max(2, _FAILED_SHARE * steps):
@@ -123,7 +123,7 @@ def _failures(kind: KindCounts) -> Iterator[Finding]:
         yield _finding(_rate(each.missed.count, each.runs), str(each), each.missed, each.action)
 
 
-def _planning(kind: KindCounts) -> Iterator[Finding]:
+def _planning(kind: KindCounts) -> Iterator[ReportFinding]:
     for goal, failed in kind[Measure.NO_PLAN].ranked():
         tries = kind[Measure.SEARCHES][goal].count + kind[Measure.CACHED][goal].count
         tries, count = tries - failed[WHILE_HELD].count, failed.count - failed[WHILE_HELD].count
@@ -141,7 +141,7 @@ def _planning(kind: KindCounts) -> Iterator[Finding]:
             yield _finding(share / 3, text, searches, goal, unit="expansions")
 
 
-def _unused(kind: KindCounts) -> Iterator[Finding]:
+def _unused(kind: KindCounts) -> Iterator[ReportFinding]:
     if unused := kind.unused:
         text = f"{format_count(len(unused), 'action')} never ran: {join_names(unused, _MAX_NAMES)}."
         # Its moments are those of the most used action, where one can ask why not another.
@@ -155,10 +155,12 @@ def _rate(bad: float, cases: float) -> float:
 
 def _with_cause(
     severity: float, text: str, causes: Iterable[tuple[str, Figure]], name: str
-) -> Finding:
+) -> ReportFinding:
     cause, part = next(iter(causes))
     return _finding(severity, f"{text} Main cause: {cause} ({part.count:,}).", part, name)
 
 
-def _finding(severity: float, text: str, figure: Figure, *names: str, unit: str = "") -> Finding:
-    return Finding(severity, text, Cell("", figure, unit=unit), names)
+def _finding(
+    severity: float, text: str, figure: Figure, *names: str, unit: str = ""
+) -> ReportFinding:
+    return ReportFinding(severity, text, FigureCell("", figure, unit=unit), names)

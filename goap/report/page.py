@@ -11,8 +11,8 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from goap.formats.saving import write_generated
 from goap.history.counts import Measure
-from goap.report.report import Report, Section, describe_example
-from goap.report.tables import Cell, Table, format_share
+from goap.report.report import RunReport, Section, describe_example
+from goap.report.tables import FigureCell, ReportTable, format_share
 
 _MAX_EXAMPLES: Final = 5
 _COLOURS: Final = 8
@@ -21,13 +21,13 @@ _NAMED_SHARE, _NUMBERED_SHARE = 0.03, 0.1
 _POLICY: Final = "default-src 'none'; style-src 'unsafe-inline'"
 
 
-def write_page(report: Report, path: str | os.PathLike[str], *, force: bool = False) -> None:
+def write_page(report: RunReport, path: str | os.PathLike[str], *, force: bool = False) -> None:
     """Write the page. Without `force`, replace only an earlier page that nobody has edited."""
     data = to_html(report).encode(errors="backslashreplace")
     write_generated(path, data, "html", "goap report", force=force)
 
 
-def to_html(report: Report) -> str:
+def to_html(report: RunReport) -> str:
     head = _add(html := Element("html", lang="en"), "head")
     SubElement(head, "meta", charset="utf-8")
     SubElement(head, "meta", {"http-equiv": "Content-Security-Policy"}, content=_POLICY)
@@ -59,7 +59,7 @@ def _add(parent: Element, tag: str, text: str = "", class_: str = "", **more: st
     return child
 
 
-def _add_figure(parent: Element, text: str, cell: Cell, report: Report) -> None:
+def _add_figure(parent: Element, text: str, cell: FigureCell, report: RunReport) -> None:
     """Add text that opens to the moments of `cell`, if it has any."""
     if not (examples := cell.figure.examples(_MAX_EXAMPLES)):
         parent.text = text
@@ -72,7 +72,7 @@ def _add_figure(parent: Element, text: str, cell: Cell, report: Report) -> None:
             _add(line, "code", command)
 
 
-def _add_time_chart(parent: Element, section: Section, report: Report) -> None:
+def _add_time_chart(parent: Element, section: Section, report: RunReport) -> None:
     """Add a bar for each run, which divides the agents' time among their goals."""
     times = [kind[Measure.GOAL_TIME] for kind in section.counts]
     goals = [*dict.fromkeys(goal for time in times for goal, _ in time.ranked())]
@@ -89,7 +89,7 @@ def _add_time_chart(parent: Element, section: Section, report: Report) -> None:
                 _add(bar, "span", shown, colour, title=text, style=style)
 
 
-def _add_table(parent: Element, table: Table, report: Report) -> None:
+def _add_table(parent: Element, table: ReportTable, report: RunReport) -> None:
     element, runs = _add(_add(parent, "div"), "table"), len(report.runs)
     _add(header := _add(element, "tr"), "th", table.title, rowspan=str(runs))
     for column in table.columns:

@@ -6,8 +6,8 @@ import subprocess
 from typing import Final, NamedTuple
 
 from goap.history.counts import Example, KindCounts, Measure, RunCounts
-from goap.report.findings import Finding, find_changes, find_problems, worst_first
-from goap.report.tables import Cell, Table, build_tables, format_number, format_share
+from goap.report.findings import ReportFinding, find_changes, find_problems, worst_first
+from goap.report.tables import FigureCell, ReportTable, build_tables, format_number, format_share
 from goap.search.result import format_count
 
 _MAX_CHANGES: Final = 10
@@ -44,7 +44,7 @@ class Section(NamedTuple):
     kind: str
     counts: list[KindCounts]
     """One for each run."""
-    tables: list[Table]
+    tables: list[ReportTable]
 
     @property
     def summary(self) -> str:
@@ -52,7 +52,7 @@ class Section(NamedTuple):
         return f"{agents} · idle {' | '.join(format_share(each.idle) for each in self.counts)}"
 
 
-class Report:
+class RunReport:
     """The findings and tables of a run. With a second run, each column has a cell for both."""
 
     def __init__(self, *runs: Run) -> None:
@@ -78,7 +78,7 @@ class Report:
         return [f"{label}: {run.name}" if label else run.name for label, run in pairs]
 
     @property
-    def findings(self) -> dict[str, list[Finding]]:
+    def findings(self) -> dict[str, list[ReportFinding]]:
         """The lists of findings, by their headings."""
         if len(self.runs) == 1:
             return {"Findings": self.problems}
@@ -92,7 +92,7 @@ def studio_command(path: str, agent: str, t: float) -> str:
     return join(["goap-studio", path, *option, "--at", repr(t)])
 
 
-def describe_example(example: Example, cell: Cell) -> str:
+def describe_example(example: Example, cell: FigureCell) -> str:
     """Return text such as `Ada at 12.5 s (3 s)`."""
     amount = f" ({format_number(example.amount)} {cell.unit})" * bool(cell.unit)
     return f"{example.agent} at {example.t:,.1f} s{amount}"

@@ -9,7 +9,7 @@ _Path: TypeAlias = tuple[str, ...]
 """Names a row: a goal, an action or a cause, and perhaps a cause within that."""
 
 
-class Cell(NamedTuple):
+class FigureCell(NamedTuple):
     """A figure as text. Its moments are those of `figure`."""
 
     text: str
@@ -28,13 +28,13 @@ class Row(NamedTuple):
     """One row of a table."""
 
     name: str
-    columns: list[tuple[Cell, ...]]
+    columns: list[tuple[FigureCell, ...]]
     """Each has a cell for each run."""
     subject: str
     """The goal, action or cause that `name` begins with."""
 
 
-class Table(NamedTuple):
+class ReportTable(NamedTuple):
     """One table about one kind of agent."""
 
     title: str
@@ -51,16 +51,16 @@ class _Column(NamedTuple):
     unit: str = ""
     """If set, the column shows the amount."""
 
-    def cell(self, kind: KindCounts, path: _Path, run: int) -> Cell:
+    def cell(self, kind: KindCounts, path: _Path, run: int) -> FigureCell:
         figure = kind[self.measure]
         for name in path:
             figure = figure[name]
         value = figure.amount if self.unit else figure.count
         if self.whole is None:
-            return Cell(format_number(value), figure, None, run, self.unit)
+            return FigureCell(format_number(value), figure, None, run, self.unit)
         share = min(value / whole, 1.0) if (whole := self.whole(kind, path)) else None
         text = "–" if share is None else format_share(share)
-        return Cell(text, figure, share, run, self.unit, whole)
+        return FigureCell(text, figure, share, run, self.unit, whole)
 
 
 def format_share(share: float) -> str:
@@ -76,7 +76,7 @@ def format_number(number: float) -> str:
     return f"{number:,.0f}" if number >= 10 else f"{round(number, 1):g}"
 
 
-def build_tables(kinds: Sequence[KindCounts]) -> Iterator[Table]:
+def build_tables(kinds: Sequence[KindCounts]) -> Iterator[ReportTable]:
     """Yield the tables that have rows. `kinds` has one kind of agent in one run, or in two."""
     for title, list_rows, columns in _TABLES:
         rows = [
@@ -88,7 +88,7 @@ def build_tables(kinds: Sequence[KindCounts]) -> Iterator[Table]:
             for path in dict.fromkeys(path for kind in kinds for path in list_rows(kind))
         ]
         if rows:
-            yield Table(title, [column.title for column in columns], rows)
+            yield ReportTable(title, [column.title for column in columns], rows)
 
 
 def _parts(*measures: Measure) -> Callable[[KindCounts], list[_Path]]:

@@ -17,7 +17,7 @@ from goap.model.state import NO_CONTEXT, Context
 from goap.model.targets import Target, variant_name
 
 
-class Occurrence(NamedTuple):
+class RuleOccurrence(NamedTuple):
     """One time that a rule of the world is due. That of a random rule is a *disturbance*."""
 
     t: float
@@ -38,15 +38,15 @@ class World:
     """
 
     def __init__(self, agents: Sequence[AgentContext], seed: int) -> None:
-        self.allows: Callable[[Occurrence], bool] = lambda _: True
+        self.allows: Callable[[RuleOccurrence], bool] = lambda _: True
         """Decides whether a disturbance happens."""
-        self.disturbances: list[Occurrence] = []
+        self.disturbances: list[RuleOccurrence] = []
         """The disturbances so far that changed something."""
         self._agents = agents
         self._seed = seed
         self._domain: Domain | None = None
-        self._schedule: Iterator[Occurrence] = iter(())
-        self._next: Occurrence | None = None
+        self._schedule: Iterator[RuleOccurrence] = iter(())
+        self._next: RuleOccurrence | None = None
         self._t = -math.inf
 
     def advance(self, t: float) -> None:
@@ -63,7 +63,7 @@ class World:
             elif self.allows(due) and self._apply(domain, rule, due):
                 self.disturbances.append(due)
 
-    def _apply(self, domain: Domain, rule: WorldRule, due: Occurrence) -> bool:
+    def _apply(self, domain: Domain, rule: WorldRule, due: RuleOccurrence) -> bool:
         """Apply a rule to every agent. Return True if that changed anything."""
         target, changed = None, False
         if due.target:  # All agents read it as it is now, so it changes only once.
@@ -79,7 +79,7 @@ class World:
 
 
 def _apply_to_agent(
-    agent: AgentContext, rule: WorldRule, due: Occurrence, target: Target | None
+    agent: AgentContext, rule: WorldRule, due: RuleOccurrence, target: Target | None
 ) -> bool:
     """Apply a rule if its `when` holds for the agent. Return True if that changed anything."""
     state, context = agent.facts.state, NO_CONTEXT
@@ -97,7 +97,7 @@ def _apply_to_agent(
     return changes_target or agent.facts.state is not state
 
 
-def _schedule(domain: Domain, seed: int) -> Iterator[Occurrence]:
+def _schedule(domain: Domain, seed: int) -> Iterator[RuleOccurrence]:
     """Return the occurrences of all rules, by time and then in the order of declaration."""
     timers = []
     for rule in domain.world.values():
@@ -106,7 +106,7 @@ def _schedule(domain: Domain, seed: int) -> Iterator[Occurrence]:
     return heapq.merge(*timers, key=lambda occurrence: occurrence.t)
 
 
-def _timer(rule: WorldRule, seed: int, kind: str, target: str) -> Iterator[Occurrence]:
+def _timer(rule: WorldRule, seed: int, kind: str, target: str) -> Iterator[RuleOccurrence]:
     """Yield the occurrences of a rule for one target. Random ones form a Poisson process."""
     times: Iterator[float]
     if rule.about_every is None:
@@ -114,4 +114,4 @@ def _timer(rule: WorldRule, seed: int, kind: str, target: str) -> Iterator[Occur
     else:
         numbers = random.Random(ascii((seed, rule.name, target)))
         times = accumulate(numbers.expovariate(1 / rule.about_every) for _ in count())
-    return (Occurrence(round(t, 6), rule.name, kind, target) for t in times)
+    return (RuleOccurrence(round(t, 6), rule.name, kind, target) for t in times)

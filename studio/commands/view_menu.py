@@ -19,7 +19,7 @@ _PAGE_ICONS: Final = {
     Page.GRAPH: "graph-outline",
     Page.SEARCH: "file-tree-outline",
     Page.WHY: "help-circle-outline",
-    Page.MAP: "checkerboard",
+    Page.DECISION_MAP: "checkerboard",
     Page.SOURCE: "code-braces",
     Page.WORLD: "map-outline",
     Page.REPORT: "chart-box-outline",

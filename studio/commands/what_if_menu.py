@@ -148,7 +148,7 @@ class WhatIfMenu(Menu):
 
     def _is_map_shown(self) -> bool:
         session = self._session
-        return session.navigation.page is Page.MAP and len(session.decision_map.facts) == 2
+        return session.navigation.page is Page.DECISION_MAP and len(session.decision_map.facts) == 2
 
     def _colourings(self) -> Iterator[MenuOption]:
         model = self._session.decision_map

@@ -11,7 +11,7 @@ from goap.model.domain import Domain
 from goap.search.problem import PlanningProblem, WhatIf
 from goap.search.result import Plan, Status
 from studio.models.jobs import CancelToken
-from studio.models.notifier import Notifier, Options, Question
+from studio.models.notifier import DropDown, Notifier, Question
 from studio.models.wording import plan_text
 
 
@@ -34,7 +34,7 @@ def ask_to_save_test(
     """
     base, what_if, plan, notes = draft
     expectations = _expectations(plan, base.domain, is_chosen=what_if.goal is None)
-    options = Options("Expect", [*expectations])
+    options = DropDown("Expect", [*expectations])
 
     def answer(typed: str, **cleared: Any) -> None:
         expected = expectations[options.selected]

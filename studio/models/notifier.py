@@ -37,7 +37,7 @@ class Topic(Flag):
     """The game's time, in every frame between two `GAME` changes. It is for smooth animation."""
 
 
-class Options:
+class DropDown:
     """A drop-down list in a dialog. The dialog keeps `selected` up to date."""
 
     def __init__(self, label: str, texts: Sequence[str]) -> None:
@@ -60,7 +60,7 @@ class Question:
     """Returns an error message for the typed text, or "". An error keeps the dialog open."""
     file: Path | None = None
     """If set, this asks for a file to save, with this as the suggestion. Its one answer gets it."""
-    options: Options | None = None
+    options: DropDown | None = None
 
 
 class Notifier:

@@ -40,7 +40,7 @@ class Page(StrEnum):
     GRAPH = "Graph"
     SEARCH = "Search"
     WHY = "Why"
-    MAP = "Decision map"
+    DECISION_MAP = "Decision map"
     SOURCE = "Source"
     WORLD = "World"
     REPORT = "Report"
@@ -48,7 +48,7 @@ class Page(StrEnum):
 
 START_JOB: Final = "Starting the simulation"
 
-_DECISION_PAGES: Final = Page.SEARCH, Page.WHY, Page.MAP
+_DECISION_PAGES: Final = Page.SEARCH, Page.WHY, Page.DECISION_MAP
 """The pages about one decision. They stay at one time while the game runs on."""
 _GAME_REFRESH_SECONDS: Final = 0.09
 """The least time between refreshes for a game. Refreshing all panels takes half a frame."""
@@ -358,7 +358,7 @@ class Session:
             if page is Page.SEARCH:
                 self.stepper.load(moment.domain, moment.choice)
             self.graph_state.update(moment)
-        if page is Page.MAP:
+        if page is Page.DECISION_MAP:
             if live is not None and live.what_if is None:
                 live.begin_what_if()
             if self.what_if is not None:
@@ -471,7 +471,7 @@ class Navigation:
     def turn_to(self, page: Page) -> None:
         """Show `page`. Search, Why and Decision map stop following a game's time."""
         live, what_if = self._session.live, self._session.what_if
-        leaves_map = self.page is Page.MAP and page is not Page.MAP
+        leaves_map = self.page is Page.DECISION_MAP and page is not Page.DECISION_MAP
         if leaves_map and live and what_if and what_if.is_untouched:
             live.hold(live.time)  # Ends the what-if that only the map needed.
         moment = None if what_if or page not in (Page.SEARCH, Page.WHY) else self._session.moment

@@ -24,7 +24,7 @@ from goap.history.recording import Recorder, Recording
 from goap.history.samples import CrowdSampler, Sample
 from goap.history.stats import Metric
 from goap.report.page import to_html
-from goap.report.report import Report, Run
+from goap.report.report import Run, RunReport
 from goap.simulation.demos.village import Village
 from tests.benchmarks.memory import alone, resident
 
@@ -160,7 +160,7 @@ def report(path):
             sizes.append(megabytes())
 
     with Recording(path) as recording:
-        to_html(Report(Run("village", recording.counts(progress), str(path))))
+        to_html(RunReport(Run("village", recording.counts(progress), str(path))))
     print(f"Report: {time.process_time() - began:.1f} s; MB at each fifth: {', '.join(sizes)}")
 
 

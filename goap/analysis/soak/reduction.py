@@ -9,7 +9,7 @@ from typing import Final
 from goap.analysis.parallel import run_in_order
 from goap.analysis.soak.runs import Reproduction, SoakRun
 from goap.search.problem import Cancelled
-from goap.simulation.world import Occurrence
+from goap.simulation.world import RuleOccurrence
 
 _MAX_TRIALS: Final = 100
 """The most sets of disturbances that are tried for one symptom."""
@@ -31,7 +31,7 @@ def cut_down(found: Reproduction, executor: Executor | None, cancelled: Cancelle
     code, trial = found.symptom.code, replace(found.run, key=found.symptom.key)
     if code != "starved":  # The others do not depend on the length of the run.
         trial = replace(trial, seconds=min(trial.seconds, found.symptom.t + _SPARE_SECONDS))
-    tried: set[tuple[Occurrence, ...]] = set()
+    tried: set[tuple[RuleOccurrence, ...]] = set()
     while True:
         untried = (each for each in _subsets(found.causes) if each not in tried)
         subsets = islice(untried, _MAX_TRIALS - len(tried))
@@ -52,7 +52,7 @@ def cut_down(found: Reproduction, executor: Executor | None, cancelled: Cancelle
             found = found._replace(causes=(*found.causes, *late), later=())
 
 
-def _subsets(causes: tuple[Occurrence, ...]) -> list[tuple[Occurrence, ...]]:
+def _subsets(causes: tuple[RuleOccurrence, ...]) -> list[tuple[RuleOccurrence, ...]]:
     """Return the causes without each rule, half, quarter and so on; the smallest sets first."""
     rules = dict.fromkeys(each.rule for each in causes)
     subsets = [tuple(each for each in causes if each.rule != rule) for rule in rules]

@@ -15,7 +15,7 @@ from goap.model.cache import BoundedCache
 from goap.model.domain import Domain
 from goap.search.problem import Cancelled, WhatIf
 from goap.simulation.headless import HeadlessSimulation, quiet_log
-from goap.simulation.world import Occurrence
+from goap.simulation.world import RuleOccurrence
 
 _MIN_SECONDS: Final = 1e-6
 _domains: Final[BoundedCache[UUID, Domain]] = BoundedCache(2)
@@ -32,7 +32,7 @@ class SoakRun:
     seconds: float
     seed: int
     key: SymptomKey | None = None
-    only: tuple[Occurrence, ...] = ()
+    only: tuple[RuleOccurrence, ...] = ()
     """With `key`, the only disturbances until that symptom shows. The world then goes on as usual,
     so a symptom does not count if it comes only from leaving out, say, the end of a storm."""
     banned: tuple[str, ...] = ()
@@ -48,9 +48,9 @@ class Reproduction(NamedTuple):
 
     run: SoakRun
     symptom: Symptom
-    causes: tuple[Occurrence, ...]
+    causes: tuple[RuleOccurrence, ...]
     """Those that came before it, or were chosen for the run."""
-    later: tuple[Occurrence, ...]
+    later: tuple[RuleOccurrence, ...]
     """The run's other disturbances."""
 
 
@@ -127,7 +127,7 @@ class WatchedRun:
         symptoms = (each for watcher in self._watchers.values() for each in watcher.suspected())
         return (s for s in symptoms if s.t <= self._run.seconds and self._run.key in (None, s.key))
 
-    def _allows(self, disturbance: Occurrence) -> bool:
+    def _allows(self, disturbance: RuleOccurrence) -> bool:
         if disturbance.t <= self._last_chosen:
             return disturbance in self._only
         return disturbance.rule not in self._run.banned and any(self._suspected())

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Final
 
-from goap.analysis.tuning.parameters import Change, Parameters
+from goap.analysis.tuning.parameters import ConstantChange, Parameters
 from goap.analysis.tuning.program import Deltas, least_change, smallest_conflict
 from goap.analysis.tuning.requirements import DecisionRequirement, Requirement, requirements_of
 from goap.errors import GoapError
@@ -17,7 +17,7 @@ from goap.model.declarations import DomainTest
 from goap.model.domain import Domain
 from goap.search.problem import Cancelled, never_cancelled
 
-__all__ = ["DEFAULT_MARGIN", "Change", "Tuning", "tune"]
+__all__ = ["DEFAULT_MARGIN", "ConstantChange", "Tuning", "tune"]
 
 DEFAULT_MARGIN: Final = 0.1
 MOST_ROUNDS: Final = 200
@@ -30,7 +30,7 @@ _NARROWING: Final = 100
 class Tuning:
     """The result of `tune`: the changes that make the tests pass, or the tests that conflict."""
 
-    changes: list[Change] = field(default_factory=list)
+    changes: list[ConstantChange] = field(default_factory=list)
     conflict: list[str] = field(default_factory=list)
     """A smallest set of tests that no costs and priorities satisfy together."""
 

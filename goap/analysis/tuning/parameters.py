@@ -9,7 +9,7 @@ from goap.model.cache import BoundedCache
 from goap.model.domain import Domain
 
 
-class Change(NamedTuple):
+class ConstantChange(NamedTuple):
     """A new value for an action's cost or a goal's priority."""
 
     subject: str
@@ -40,10 +40,10 @@ class Parameters:
             for p in sorted(self.values, key=lambda p: -abs(self.values[p]))
         }
 
-    def changes(self, deltas: Deltas) -> list[Change]:
+    def changes(self, deltas: Deltas) -> list[ConstantChange]:
         """Return the new values, in the domain's order."""
         return [
-            Change(*p, old, self._new_value(p, deltas[p]))
+            ConstantChange(*p, old, self._new_value(p, deltas[p]))
             for p, old in self.values.items()
             if p in deltas
         ]

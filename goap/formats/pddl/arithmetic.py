@@ -34,7 +34,7 @@ _LARGEST_WHOLE_WEIGHT: Final = 10**9
 """Larger whole coefficients could overflow, so floats take their place."""
 
 
-class Linear(NamedTuple):
+class LinearSum(NamedTuple):
     """A numeric expression in linear form: a constant plus weighted terms that read the state."""
 
     constant: Number = 0
@@ -43,7 +43,7 @@ class Linear(NamedTuple):
     """The number is defined where all of these hold."""
 
     @classmethod
-    def of(cls, term: Term) -> "Linear":
+    def of(cls, term: Term) -> "LinearSum":
         """Split a numeric term into its constant and its weighted parts."""
         match term:
             case Const(int() | float() as value):
@@ -56,45 +56,45 @@ class Linear(NamedTuple):
                 return cls.of(inner).scaled(cls.of(factor).constant)
         return cls(0, {term: 1})
 
-    def plus(self, other: "Linear", factor: Number = 1) -> "Linear":
+    def plus(self, other: "LinearSum", factor: Number = 1) -> "LinearSum":
         """Return `self + factor * other`."""
         return total([self, other.scaled(factor)])
 
-    def scaled(self, factor: Number) -> "Linear":
+    def scaled(self, factor: Number) -> "LinearSum":
         if factor == 1:
             return self
         weights = {term: simplest(w * factor) for term, w in self.weights.items() if factor}
-        return Linear(simplest(self.constant * factor), weights, self.guards)
+        return LinearSum(simplest(self.constant * factor), weights, self.guards)
 
-    def times(self, other: "Linear") -> "Linear":
+    def times(self, other: "LinearSum") -> "LinearSum":
         guards = self.guards + other.guards
         if not (self.weights and other.weights):
             varying, fixed = (self, other) if self.weights else (other, self)
             return varying.scaled(fixed.constant)._replace(guards=guards)
         (first, left), (second, right) = self._factored(), other._factored()
-        return Linear(0, {_operation("*", left, right): simplest(first * second)}, guards)
+        return LinearSum(0, {_operation("*", left, right): simplest(first * second)}, guards)
 
-    def divided_by(self, other: "Linear") -> "Linear":
+    def divided_by(self, other: "LinearSum") -> "LinearSum":
         guards = (*self.guards, compare("!=", other))
         if not other.weights:
             return self.scaled(1 / Fraction(other.constant or 1))._replace(guards=guards)
-        return Linear(0, {Op("/", (self.term, other.term), type=FLOAT): 1}, guards)
+        return LinearSum(0, {Op("/", (self.term, other.term), type=FLOAT): 1}, guards)
 
-    def where(self, condition: Term, otherwise: "Linear | None" = None) -> "Linear":
+    def where(self, condition: Term, otherwise: "LinearSum | None" = None) -> "LinearSum":
         """Return this number where `condition` holds, and elsewhere 0 or `otherwise`.
 
         The result has no guards: the caller must require each where it applies.
         """
         if condition is TRUE:
             return self._replace(guards=())
-        other = otherwise or Linear()
+        other = otherwise or LinearSum()
         if self[:2] == other[:2]:
             return self._replace(guards=())
         unit = _common_unit(n for each in (self, other) for n in each._coefficients)
         then, rest = self.scaled(1 / unit).term, other.scaled(1 / unit).term
         kind = Kind.INT if then.type.kind is rest.type.kind is Kind.INT else Kind.FLOAT
         type_ = Type(kind, optional=then.type.optional or rest.type.optional)
-        return Linear(0, {Op("if", (condition, then, rest), type=type_): simplest(unit)})
+        return LinearSum(0, {Op("if", (condition, then, rest), type=type_): simplest(unit)})
 
     @property
     def _coefficients(self) -> list[Number]:
@@ -117,12 +117,12 @@ class Linear(NamedTuple):
         return _operation("neg", _sum(taken)) if self.weights else number_term(self.constant)
 
 
-FluentValues: TypeAlias = dict[str, dict[Row, Linear]]
+FluentValues: TypeAlias = dict[str, dict[Row, LinearSum]]
 """By function and arguments, the value of each fluent that may be defined."""
-UNDEFINED: Final = Linear(guards=(FALSE,))
+UNDEFINED: Final = LinearSum(guards=(FALSE,))
 
 
-def total(numbers: Iterable[Linear]) -> Linear:
+def total(numbers: Iterable[LinearSum]) -> LinearSum:
     """Return the sum of linear expressions. It is defined only where all of them are."""
     fixed: Number = 0
     weights: dict[Term, Number] = {}
@@ -132,26 +132,26 @@ def total(numbers: Iterable[Linear]) -> Linear:
         guards += number.guards
         for term, weight in number.weights.items():
             weights[term] = weights.get(term, 0) + weight
-    return Linear(simplest(fixed), {t: simplest(w) for t, w in weights.items() if w}, guards)
+    return LinearSum(simplest(fixed), {t: simplest(w) for t, w in weights.items() if w}, guards)
 
 
 def constant_values(task: LiftedTask) -> FluentValues:
     """Return the initial value of each numeric fluent as a constant, by function and arguments."""
     return {
-        function: {row: Linear(value) for row, value in values.items()}
+        function: {row: LinearSum(value) for row, value in values.items()}
         for function, values in task.values.items()
     }
 
 
 def compile_expression(
     expression: Expression, variables: Variables, values: FluentValues
-) -> Callable[[Row], Linear]:
+) -> Callable[[Row], LinearSum]:
     """Return a function from the objects for `variables` to the expression in linear form."""
     if isinstance(expression, Atom):
         value_of, pick = values[expression.name].get, picker(expression.args, variables)
         return lambda row: value_of(pick(row), UNDEFINED)
     if not isinstance(expression, Arithmetic):
-        fixed = Linear(expression)
+        fixed = LinearSum(expression)
         return lambda _: fixed
     operands = [compile_expression(each, variables, values) for each in expression.operands]
     if expression.operator == "+":
@@ -160,10 +160,10 @@ def compile_expression(
     return lambda row: reduce(combine, [operand(row) for operand in operands])
 
 
-_COMBINE: Final[dict[str, Callable[[Linear, Linear], Linear]]] = {
+_COMBINE: Final[dict[str, Callable[[LinearSum, LinearSum], LinearSum]]] = {
     "-": lambda left, right: left.plus(right, -1),
-    "*": Linear.times,
-    "/": Linear.divided_by,
+    "*": LinearSum.times,
+    "/": LinearSum.divided_by,
 }
 
 
@@ -176,7 +176,7 @@ def compile_comparison(
     return lambda row: compare(comparison.operator, difference(row))
 
 
-def compare(operator: str, number: Linear) -> Term:
+def compare(operator: str, number: LinearSum) -> Term:
     """Return the condition that `number` is defined and that `number <operator> 0` holds."""
     if not number.weights:
         holds = COMPARE[operator](number.constant, 0)
@@ -195,8 +195,8 @@ def compare(operator: str, number: Linear) -> Term:
                 return conjunction(number.guards) if operator == "!=" else FALSE
             outward = math.ceil if operator in ("<", ">=") else math.floor
             bound = simplest(Fraction(outward(bound * grid), grid))
-    left = Linear(0, {term: w for term, w in number.weights.items() if w > 0})
-    right = Linear(bound, {term: -w for term, w in number.weights.items() if w < 0})
+    left = LinearSum(0, {term: w for term, w in number.weights.items() if w > 0})
+    right = LinearSum(bound, {term: -w for term, w in number.weights.items() if w < 0})
     return conjunction((*number.guards, Op(operator, (left.term, right.term), type=BOOL)))
 
 

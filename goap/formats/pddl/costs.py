@@ -17,7 +17,7 @@ from goap.expr.terms import ORDERINGS, Const, Op, Ref, Term
 from goap.expr.values import BOOL, FLOAT, MAX_FLOAT, MICRO
 from goap.formats.pddl.arithmetic import (
     FluentValues,
-    Linear,
+    LinearSum,
     compile_expression,
     constant_values,
     total,
@@ -67,7 +67,7 @@ class Costs:
                 raise DomainError.at(self._place, f"the metric reads '{name}', which :init omits")
             if is_time or function in task.changing_functions:
                 unknowns[change := Ref(name, type=FLOAT)] = function, row
-                values[function][row] = Linear(initial or 0, {change: 1})
+                values[function][row] = LinearSum(initial or 0, {change: 1})
         metric = compile_expression(expression, (), values)(())
         if FALSE in metric.guards:
             raise DomainError.at(self._place, "the metric divides by zero")
@@ -78,10 +78,10 @@ class Costs:
         if counts_steps:
             self._per_step = self.weights.pop((TOTAL_TIME, ()), 0)
 
-    def cost_of(self, changes: Mapping[tuple[str, Row], Linear]) -> Linear:
+    def cost_of(self, changes: Mapping[tuple[str, Row], LinearSum]) -> LinearSum:
         """Return the cost of an action that adds these amounts to the fluents of the metric."""
         parts = (change.scaled(self.weights[fluent]) for fluent, change in changes.items())
-        return total((Linear(self._per_step), *parts)) if changes else Linear(self._per_step)
+        return total((LinearSum(self._per_step), *parts)) if changes else LinearSum(self._per_step)
 
     def check(self, actions: Sequence[Action], facts: Collection[FactSpec]) -> None:
         """Raise `DomainError` if a cost is too high, or may be negative."""
@@ -156,7 +156,7 @@ def _bounds_of(
     term: Term, given: tuple[Term, ...], bounds: Mapping[str, Interval], splits: int = _MOST_SPLITS
 ) -> Interval:
     """Return bounds on a term, in the states within `bounds` in which all of `given` hold."""
-    number = Linear.of(term)
+    number = LinearSum.of(term)
     if splits and (cases := _cases(number)):
         each = (_bounds_of(case.term, given + more, bounds, splits - 1) for case, more in cases)
         return reduce(Interval.join, each)
@@ -171,7 +171,7 @@ def _bounds_of(
     return Interval(low, high)
 
 
-def _cases(number: Linear) -> list[tuple[Linear, tuple[Term, ...]]]:
+def _cases(number: LinearSum) -> list[tuple[LinearSum, tuple[Term, ...]]]:
     """Split a number at its first `if` on numbers. Return (value, conditions) for each branch."""
     for part, weight in number.weights.items():
         if isinstance(part, Op) and part.operator == "if":
@@ -180,20 +180,20 @@ def _cases(number: Linear) -> list[tuple[Linear, tuple[Term, ...]]]:
                 fails: tuple[Term, ...] = ()
                 if isinstance(test, Op) and test.operator in ORDERINGS:
                     fails = (Op(OPPOSITES[test.operator], test.args, type=BOOL),)
-                rest = number.plus(Linear.of(part), -weight)
+                rest = number.plus(LinearSum.of(part), -weight)
                 return [
-                    (rest.plus(Linear.of(then), weight), split(test)),
-                    (rest.plus(Linear.of(otherwise), weight), fails),
+                    (rest.plus(LinearSum.of(then), weight), split(test)),
+                    (rest.plus(LinearSum.of(otherwise), weight), fails),
                 ]
     return []
 
 
-def _slacks(conditions: Iterable[Term]) -> Iterator[Linear]:
+def _slacks(conditions: Iterable[Term]) -> Iterator[LinearSum]:
     """Yield an expression that is at least 0 for each comparison, such as `a - b` for `a >= b`."""
     for condition in conditions:
         match condition:
             case Op("<" | "<=" | "==" | ">=" | ">" as operator, (left, right)):
-                difference = Linear.of(left).plus(Linear.of(right), -1)
+                difference = LinearSum.of(left).plus(LinearSum.of(right), -1)
                 if not operator.startswith("<"):
                     yield difference
                 if not operator.startswith(">"):

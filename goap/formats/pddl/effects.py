@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from goap.expr.terms import Effect, Op, Ref, Term
 from goap.expr.values import Type
-from goap.formats.pddl.arithmetic import UNDEFINED, Linear, compare, compile_expression, total
+from goap.formats.pddl.arithmetic import UNDEFINED, LinearSum, compare, compile_expression, total
 from goap.formats.pddl.conditions import Conditions, GroundAtom
 from goap.formats.pddl.datalog import Picker, picker
 from goap.formats.pddl.fluents import Fluents
@@ -36,7 +36,7 @@ class GroundEffects(NamedTuple):
     effects: list[Effect]
     requires: list[Term]
     """The conditions under which its effects are defined."""
-    changes: dict[tuple[str, Row], Linear]
+    changes: dict[tuple[str, Row], LinearSum]
     """What the action adds to each fluent that the metric reads."""
 
 
@@ -44,7 +44,7 @@ class _Update(NamedTuple):
     """One increase or assignment of a number, with the condition under which it applies."""
 
     condition: Term
-    value: Linear
+    value: LinearSum
     additive: bool
 
 
@@ -54,7 +54,7 @@ class _CompiledGroup(NamedTuple):
     condition: Callable[[Row], Term]
     literals: list[tuple[dict[Row, GroundAtom], Picker, bool]]
     """Deletes come first."""
-    numeric: list[tuple[str, Picker, Callable[[Row], Linear], bool]]
+    numeric: list[tuple[str, Picker, Callable[[Row], LinearSum], bool]]
 
 
 class EffectGrounder:
@@ -181,11 +181,11 @@ def _no_conflicts(updates: list[_Update]) -> Iterator[Term]:
             yield disjunction((negation(conjunction((first.condition, second.condition))), agree))
 
 
-def _numeric_effect(fact: Ref, after: Linear) -> Effect:
+def _numeric_effect(fact: Ref, after: LinearSum) -> Effect:
     """Return the effect that gives a fact the value `after`, as `+=` or `-=` where possible."""
     if after.weights.get(fact) != 1:
         return Effect(fact, "=", after.term)
-    change = after.plus(Linear.of(fact), -1)
+    change = after.plus(LinearSum.of(fact), -1)
     if max((change.constant, *change.weights.values())) <= 0:
         return Effect(fact, "-=", change.scaled(-1).term)
     return Effect(fact, "+=", change.term)

@@ -15,7 +15,7 @@ from typing import Final
 from goap.errors import DomainError
 from goap.expr.terms import Op, constant
 from goap.expr.values import BOOL, FLOAT, INT, MAX_FLOAT, MICRO
-from goap.formats.pddl.arithmetic import Linear, constant_values
+from goap.formats.pddl.arithmetic import LinearSum, constant_values
 from goap.formats.pddl.lifted import (
     Arithmetic,
     Atom,
@@ -74,7 +74,7 @@ class Fluents:
         value = fact.store(None if initial is None else initial * scale)
         self.facts[function, row] = replace(fact, initial=value, group=function)
         guards = (Op("!=", (fact.ref, constant(None)), type=BOOL),) if initial is None else ()
-        self.values[function][row] = Linear(0, {fact.ref: simplest(Fraction(1, scale))}, guards)
+        self.values[function][row] = LinearSum(0, {fact.ref: simplest(Fraction(1, scale))}, guards)
 
 
 def _denominators(task: LiftedTask) -> dict[str, int]:

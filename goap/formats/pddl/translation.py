@@ -12,7 +12,7 @@ from goap.errors import ProblemCollector, reported_at
 from goap.expr.parser import MAX_NESTING, parse_expression
 from goap.expr.printer import to_source
 from goap.expr.terms import Op, Term, check_term_size
-from goap.formats.pddl.arithmetic import Linear
+from goap.formats.pddl.arithmetic import LinearSum
 from goap.formats.pddl.conditions import Conditions
 from goap.formats.pddl.costs import Costs, drop_unused_costs, stored_functions
 from goap.formats.pddl.effects import EffectGrounder
@@ -117,7 +117,7 @@ class _Translator:
                 continue
             cost = costs.cost_of(changes)
             if started:
-                cost = cost.plus(Linear(costs.initial).where(started.is_false))
+                cost = cost.plus(LinearSum(costs.initial).where(started.is_false))
                 effects.append(started.add)
             name, requires = ground_name(schema.name, row), split(condition)
             action = Action(

@@ -20,9 +20,9 @@ from goap.history.timeline import Track
 from goap.link.client import Client
 from goap.link.messages import BreakpointHit, Control, Controls
 from goap.model.domain import Domain
-from goap.report.findings import Finding
-from goap.report.report import Report, Run
-from goap.report.tables import Cell
+from goap.report.findings import ReportFinding
+from goap.report.report import Run, RunReport
+from goap.report.tables import FigureCell
 from goap.search.problem import PlanningProblem
 from studio.models.game.connection import Connection, EndedRun
 from studio.models.game.replay import REPLAY_JOB, ReplayModel
@@ -149,14 +149,14 @@ class ReportFigure(NamedTuple):
     """A finding or a cell of the report, which the user can choose."""
 
     title: str
-    cells: tuple[Cell, ...]
+    cells: tuple[FigureCell, ...]
     """One for each run that has the figure."""
     kind: str
     names: tuple[str, ...]
     """The goals or actions that it is about."""
 
     @classmethod
-    def of(cls, finding: Finding) -> Self:
+    def of(cls, finding: ReportFinding) -> Self:
         return cls(finding.text, (finding.cell,), finding.kind, finding.names)
 
 
@@ -206,7 +206,7 @@ class LiveModel:
         self._update_count = 0
         self._problem: tuple[Choice | None, PlanningProblem] | None = None
         self._removed: tuple[object, int] = None, 0
-        self._report = BackgroundResult[Report](notifier.jobs, REPORT_JOB)
+        self._report = BackgroundResult[RunReport](notifier.jobs, REPORT_JOB)
 
     @property
     def history(self) -> HistorySource:
@@ -287,16 +287,16 @@ class LiveModel:
         return self._update_count, 0
 
     @property
-    def report(self) -> Report | None:
+    def report(self) -> RunReport | None:
         """The report on the whole run, or None until it is ready. In a game it lags a little."""
         history, name, other = self.history, self.name, self.compared
 
-        def work(cancelled: CancelToken) -> Iterator[Report]:
+        def work(cancelled: CancelToken) -> Iterator[RunReport]:
             runs = [_read_run(name, history, cancelled)]
             if other is not None:
                 source = other if isinstance(other, Recording) else other.history
                 runs.append(_read_run(f"{other.name}, an earlier run", source, cancelled))
-            yield Report(*runs)
+            yield RunReport(*runs)
 
         return self._report.get((history, other), work, self.throttled_revision(0.5))
 

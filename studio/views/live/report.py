@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.analysis.notation import format_short
 from goap.model.domain import Domain
-from goap.report.findings import Finding
-from goap.report.report import Report, Section
-from goap.report.tables import Table, format_number
+from goap.report.findings import ReportFinding
+from goap.report.report import RunReport, Section
+from goap.report.tables import ReportTable, format_number
 from studio import theme
 from studio.models.game import control
 from studio.models.game.live import LiveModel, ReportFigure
@@ -113,7 +113,7 @@ class ReportView(View):
                 session.navigation.ask_why(node)
         self.refresh()
 
-    def _report_rows(self, report: Report) -> Iterator[PanelRow]:
+    def _report_rows(self, report: RunReport) -> Iterator[PanelRow]:
         for label, run in zip(report.run_labels, report.runs, strict=True):
             yield note(f"{label}: {run.name} · " * bool(label) + run.summary, "text")
         for name, findings in report.findings.items():
@@ -139,7 +139,7 @@ class ReportView(View):
             yield from _table_rows(section.kind, table)
 
 
-def finding_row(finding: Finding) -> PanelRow:
+def finding_row(finding: ReportFinding) -> PanelRow:
     text = f"{'⚠' if finding.severity >= _SERIOUS else '•'} {finding.text}"
     return replace(note(text, "text"), target=ReportFigure.of(finding))
 
@@ -150,7 +150,7 @@ def _has(row: PanelRow, figure: ReportFigure | None) -> bool:
     return figure is not None and any(each.title == figure.title for each in own)
 
 
-def _table_rows(kind: str, table: Table) -> Iterator[PanelRow]:
+def _table_rows(kind: str, table: ReportTable) -> Iterator[PanelRow]:
     texts = [
         [" | ".join(cell.text for cell in cells) for cells in row.columns] for row in table.rows
     ]
@@ -190,7 +190,7 @@ def _link_rows(figure: ReportFigure, domain: Domain | None) -> Iterator[PanelRow
         yield link(f"Ask about {node.name}", _AskWhy(node), value)
 
 
-def _moment_rows(figure: ReportFigure, report: Report, live: LiveModel) -> Iterator[PanelRow]:
+def _moment_rows(figure: ReportFigure, report: RunReport, live: LiveModel) -> Iterator[PanelRow]:
     for cell in figure.cells:
         examples = cell.figure.examples()
         label, order = report.run_labels[cell.run], "largest" if cell.unit else "latest"

@@ -29,7 +29,7 @@ _NO_TARGETS: Final = (
 )
 
 
-class MapView(View):
+class WorldMapView(View):
     """The base of the views that draw the map. Dragging the agent moves it in the what-if."""
 
     depends_on = Topic.ALL | Topic.FRAME
@@ -61,7 +61,7 @@ class MapView(View):
         self.session.change_what_if(lambda what_if: what_if.set_position(moved))
 
 
-class WorldView(MapView):
+class WorldView(WorldMapView):
     """Shows a game's markers, or else the targets, with the route of the plan or a search node."""
 
     def __init__(self, session: Session, layers: QAction, tools: Sequence[QAction]) -> None:
@@ -104,7 +104,7 @@ class WorldView(MapView):
             navigation.select_target(pick.name)
 
 
-class PathOnMapView(MapView):
+class PathOnMapView(WorldMapView):
     """The "Path on the map" tab: the route to the node that the search debugger shows."""
 
     def __init__(self, session: Session) -> None:

@@ -9,7 +9,7 @@ import pytest
 from goap.history.recording import Recording, RecordingError
 from goap.history.recording import database as database_module
 from goap.history.stats import Metric
-from goap.report.report import Report, Run
+from goap.report.report import Run, RunReport
 from tests.support.histories import assert_reads_as, record_simulation
 
 
@@ -36,7 +36,7 @@ def read_all(path):
         for agent in recording.agents:
             recording.moment(agent, 100), list(recording.track(agent, 100).lanes.actions)
         recording.roster(100), recording.markers(100), [*recording.events()]
-        recording.series(Metric.REPLANS), Report(Run("", recording.counts()))
+        recording.series(Metric.REPLANS), RunReport(Run("", recording.counts()))
         return [*recording.decisions()[1]]
 
 

@@ -75,7 +75,7 @@ def test_a_name_on_the_map_keeps_clear_of_the_dot(user, domain_file):
     facts = "X: {type: int, min: 0, max: 8}, Y: {type: int, min: 0, max: 8}, Done: false"
     rest = "actions: {Do: {effects: Done, cost: 1 + X + Y}}\ngoals: {Finish: {wants: Done}}"
     user.open(domain_file(f"facts: {{{facts}}}\n{rest}"))
-    user.session.navigation.turn_to(Page.MAP)
+    user.session.navigation.turn_to(Page.DECISION_MAP)
     user.settle()
     plot = user.window.panels.decision_map.plot
     (name,) = (item for item in plot.view_box.allChildren() if hasattr(item, "textItem"))
@@ -90,7 +90,7 @@ def test_every_view_of_an_empty_domain_says_what_to_do(user, domain_file):
     window = user.window
     for page, view in (
         (Page.SEARCH, window.panels.search),
-        (Page.MAP, window.panels.decision_map),
+        (Page.DECISION_MAP, window.panels.decision_map),
     ):
         user.session.navigation.turn_to(page)
         user.settle()

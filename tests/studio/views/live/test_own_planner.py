@@ -34,7 +34,7 @@ def test_goals_show_the_games_scores_and_a_what_if_keeps_its_goal(user, command)
     user.wait(lambda: "so its goal is kept" in user.says(decision))
     assert user.strip() == "Deliver: Chop › Carry"
     assert user.look("Unwind").detail == "up to the game"
-    user.session.navigation.turn_to(Page.MAP)
+    user.session.navigation.turn_to(Page.DECISION_MAP)
     message = user.window.panels.decision_map.view_frame.message
     user.wait(lambda: "Only Greedy planner knows which goal wins" in message.text())
 

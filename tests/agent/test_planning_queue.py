@@ -7,7 +7,7 @@ import pytest
 import goap
 from goap import events
 from goap.agent import gc_threshold
-from goap.agent.scheduler import DefaultBudget
+from goap.agent.planning_queue import DefaultBudget
 from tests.benchmarks.things import HOPELESS, Forest
 from tests.support.games import Game, timed
 
