@@ -1,17 +1,46 @@
-"""The C# games of tests/csharp, as processes, and a client's ways to play them."""
+"""The C# games of tests/csharp and examples, as processes, and a client's ways to play them."""
 
 import time
 from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import goap
+from goap.export.csharp_names import csharp_names
+from goap.export.file import export_text
+from goap.formats.saving import write_atomically
 from goap.link import discovery
 from goap.link.client import Client
 from tests.support import dotnet
 
+EXAMPLES = dotnet.ROOT / "examples/csharp"
 ODD_NAME = 'Zoë "the\\axe"\n<b>🪓</b>'
 
 
 def reporting_program():
     return dotnet.build_game(dotnet.ROOT / "tests/csharp/Reporting/Game.cs")
+
+
+def export(sample, folder):
+    path = folder / f"{sample}.goap.json"
+    write_atomically(path, export_text(goap.sample(sample)).encode())
+    return path
+
+
+@contextmanager
+def example(game, *samples):
+    """Run an example game. It is built as its project would build it, but faster."""
+    with TemporaryDirectory() as folder:
+        sources = [EXAMPLES / "Engine.cs", *sorted((EXAMPLES / game).glob("*.cs"))]
+        for sample in samples:
+            sources.append(names := Path(folder, f"{sample}.cs"))
+            names.write_text(csharp_names(goap.sample(sample), sample.title()), encoding="utf-8")
+        program = dotnet.build_game(*sources)
+    for sample in samples:
+        export(sample, program.parent)
+    with dotnet.start("dotnet", program) as process:
+        assert process.stdout.readline().startswith("Attach")
+        yield process
 
 
 @contextmanager
