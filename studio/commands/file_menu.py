@@ -11,7 +11,7 @@ from goap.errors import Place
 from goap.formats.load import sample_names
 from studio.commands import dialogs
 from studio.commands.command import Menu, MenuCommand, MenuOption
-from studio.models import saving
+from studio.models import game_export, saving
 from studio.models.opening import ask_to_restore, open_source
 from studio.models.session import Session
 from studio.models.source import DomainSource
@@ -57,6 +57,10 @@ class FileMenu(Menu):
         self.save = add("Save", "Ctrl+S", "content-save-outline", self._save, self._can_save)
         add("Save as…", "Ctrl+Shift+S", "content-copy", self._save_as, self._can_copy)
         add("Export the graph…", "Ctrl+Shift+E", "export", self._export, lambda: session.moment)
+        export, again = self._export_for_game, partial(game_export.export_again, session)
+        add("Export for a game…", "Alt+Shift+B", "code-json", export, lambda: session.document)
+        can_repeat = partial(game_export.last_export, session)
+        self.export_again = add("Export again", "Alt+Shift+G", "reload", again, can_repeat)
         self.add_separator()
         add("Close", "Ctrl+W", "close", session.close, self._can_close)
         quit_command = add("Quit", "Ctrl+Q", "exit-to-app", window.close)
@@ -131,3 +135,9 @@ class FileMenu(Menu):
         if domain := self._session.domain:
             write = partial(saving.export_graph, self._session)
             dialogs.choose_output(self._window, "Export", Path(domain.name), _EXPORT_FORMATS, write)
+
+    def _export_for_game(self) -> None:
+        if document := self._session.document:
+            name = game_export.last_export(self._session) or f"{document.domain.name}.goap.json"
+            write = partial(game_export.export_for_game, self._session)
+            dialogs.choose_output(self._window, "Export", Path(name), {".json": "Export"}, write)

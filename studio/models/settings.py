@@ -145,6 +145,14 @@ class Preferences:
             entries = [[float(t), agent, comment] for t, agent, comment in new]
             self._store.put(_BOOKMARKS_FILE, _key_of(recording), entries)
 
+    def export_path(self, domain: str) -> Path | None:
+        """Return where a domain was last exported to for a game."""
+        stored = self._store.get("exports.json", f"path of {domain}")
+        return Path(stored) if isinstance(stored, str) else None
+
+    def set_export_path(self, domain: str, path: Path) -> None:
+        self._store.put("exports.json", f"path of {domain}", str(path))
+
     def numbers(self, key: str) -> list[int]:
         """Return a stored list of integers, such as the window's geometry, or an empty list."""
         stored = self._store.get(_FILE, key)
