@@ -52,10 +52,11 @@ class Input(Enum):
 
 LISTS: Final = Input.CLAUSES, Input.NAMES, Input.TRANSITIONS
 _ADDERS: Final = *LISTS, Input.NEW_TARGET, Input.NEW_ATTRIBUTE
+_ENCLOSED: Final = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
 
 class Field(NamedTuple):
-    """The key of an editable value that is in the file. With a list's own path, it adds an item."""
+    """A place in the file that a form edits. If the path is a list's own, typing adds an item."""
 
     path: KeyPath
     input: Input = Input.VALUE
@@ -272,19 +273,25 @@ def write(draft: Draft, domain: Domain, field: Field, text: str) -> None:
             _set_clauses(draft, domain, field, separate(text))
         case _ if not text:
             draft.remove(path)
+        case Input.TRANSITIONS if field.adds:
+            draft.add(path, {"to": text})
         case Input.TRANSITIONS:
-            draft.add(path, {"to": text}) if field.adds else draft.set((*path, "to"), text)
+            draft.set((*path, "to"), text)
         case Input.NAMES if field.adds:
             draft.add(path, text)
         case Input.VALUE:
-            value = _parse(domain, path, text)
-            draft.remove(path) if value is None else draft.set(path, value)
+            if (value := _parse(domain, path, text)) is None:
+                draft.remove(path)
+            else:
+                draft.set(path, value)
         case Input.VALUES:
             _set_values(draft, path, text)
         case Input.TYPE:
             _set_type(draft, domain.facts[str(path[1])], text)
+        case Input.PRESENCE if parse_literal(text):
+            draft.declare(path)
         case Input.PRESENCE:
-            draft.declare(path) if parse_literal(text) else draft.remove(path)
+            draft.remove(path)
         case Input.NEW_TARGET:  # Actions may need the position and attributes that the others have.
             others = draft.names(path)
             draft.declare((*path, text), draft.get((*path, others[-1])) if others else None)
@@ -311,7 +318,10 @@ def renamed_values(domain: Domain, field: Field, text: str) -> dict[Symbol, str]
 
 
 def _words(text: str) -> list[str]:
-    return [word.strip() for word in text.strip("()[]").split(",") if word.strip()]
+    """Split a list at its commas. It may have one pair of brackets around it."""
+    if _ENCLOSED.fullmatch(text := text.strip()):
+        text = text[1:-1]
+    return [word.strip() for word in text.split(",") if word.strip()]
 
 
 def _own_group(draft: Draft, domain: Domain, path: KeyPath, text: str) -> str:
@@ -349,8 +359,10 @@ def _set_values(draft: Draft, path: KeyPath, text: str) -> None:
         for index, (was, word) in enumerate(zip_longest(old, words)):
             if word is None:
                 draft.remove((*path, len(words)))
+            elif index >= len(old):
+                draft.add(path, word)
             elif word != was:
-                draft.set((*path, index), word) if index < len(old) else draft.add(path, word)
+                draft.set((*path, index), word)
 
 
 def _set_type(draft: Draft, fact: FactSpec, kind: str) -> None:
@@ -360,9 +372,9 @@ def _set_type(draft: Draft, fact: FactSpec, kind: str) -> None:
         draft.set((*path, "type"), kind)
     elif kind != fact.type.kind:
         kept = {key: text for key in ("description", "group") if (text := draft.get((*path, key)))}
-        draft.set(
-            path, (body if isinstance(body, dict) else {"initial": body}) | kept if kept else body
-        )
+        if kept:
+            body = (body if isinstance(body, dict) else {"initial": body}) | kept
+        draft.set(path, body)
 
 
 def _fit_other_keys(draft: Draft, path: KeyPath) -> None:
