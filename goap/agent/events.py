@@ -178,7 +178,7 @@ class TravelEnded(Event):
 
 @dataclass(frozen=True, slots=True)
 class TargetChanged(Event):
-    """A step or a rule of the `world` changed a listed target. A game's are not reported."""
+    """A step or a rule of the `world` changed a listed target. Not sent for a game's targets."""
 
     kind = "target_changed"
     action: str

@@ -1,4 +1,4 @@
-"""Cuts a what-if down to the changes that bear on its decision, to make a test of it."""
+"""Reduces a what-if to the changes that affect its decision, to make a test of it."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Edits that mend a misspelt name, or a finding that has a plain remedy."""
+"""One-click fixes: edits that correct a misspelt name, or a finding with an obvious fix."""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ _UNKNOWN: Final = re.compile(
 )
 _GIVEN_WORD: Final = re.compile(r" *[=!]?= *([^\W\d]\w*) *$")
 _GOAL_KEYS: Final = {"goal-undone": "hold", "goal-drops-itself": "keep_while"}
-"""The key of a goal that mends each of these findings when it is true."""
+"""The key of a goal that fixes each of these findings when it is true."""
 
 
 class Fix(NamedTuple):
@@ -50,7 +50,7 @@ def fixes_for_error(error: Problem) -> Iterator[Fix]:
 def fixes_for_finding(
     finding: Finding, domain: Domain, *, may_delete: bool = True
 ) -> Iterator[Fix]:
-    """Yield the fixes for a finding in `domain`. What another domain may need must not go."""
+    """Yield the fixes for a finding in `domain`. Without `may_delete`, none deletes anything."""
     code, name = finding.code, finding.subject
     path = f"{finding.kind}s", name
     action, test = domain.actions.get(name), domain.tests.get(name)

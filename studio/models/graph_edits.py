@@ -60,7 +60,7 @@ class Link(NamedTuple):
     key: str
     text: str
     guessed_from: int | None = None
-    """Where the part of `text` starts that the user may well want to change."""
+    """Where the part of `text` starts that is only a guess."""
 
 
 def new_nodes(source: GraphNode | None) -> list[NewNode]:
@@ -119,11 +119,8 @@ def connect(
             edit_field(Field((*path, index), Input.CLAUSES), selected_from)
 
     if find() is None:
-        label, edit = (
-            f"Connect {source.name} to {target.name}",
-            partial(Draft.add, path=path, value=link.text),
-        )
-        document.apply(label, edit, merge=merge, done=show)
+        edit = partial(Draft.add, path=path, value=link.text)
+        document.apply(f"Connect {source.name} to {target.name}", edit, merge=merge, done=show)
     else:
         show("", 0)
 

@@ -82,8 +82,9 @@ class Project:
         if own.is_up_to_date and OTHERS_LOAD_JOB not in jobs.running:
             self._load_others(game_names)
         if {OTHERS_LOAD_JOB, OTHERS_CHECK_JOB}.isdisjoint(jobs.running):
-            for document in [each for each in own.sharing if each.diagnostics.is_due][:1]:
-                document.diagnostics.check(OTHERS_CHECK_JOB)
+            due = next((each for each in own.sharing if each.diagnostics.is_due), None)
+            if due is not None:
+                due.diagnostics.check(OTHERS_CHECK_JOB)
         return has_changed
 
     def save_as(self, then: Callable[[], object] = lambda: None) -> None:

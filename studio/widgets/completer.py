@@ -78,8 +78,10 @@ class Completer(QFrame):
         if not (is_open and is_own) or event.modifiers() & Qt.KeyboardModifier.AltModifier:
             types = event.text().isalnum() or event.text() in ("_", ".")
             if event.type() is QEvent.Type.KeyPress:
-                is_typing = types or (is_open and key in (Qt.Key.Key_Backspace, Qt.Key.Key_Space))
-                self._after_key.start() if is_typing else self._after_key.stop()
+                if types or (is_open and key in (Qt.Key.Key_Backspace, Qt.Key.Key_Space)):
+                    self._after_key.start()
+                else:
+                    self._after_key.stop()
             return False
         if event.type() is QEvent.Type.ShortcutOverride:
             event.accept()

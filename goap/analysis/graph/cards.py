@@ -15,6 +15,8 @@ from goap.model.declarations import Action, Goal
 
 
 class LineKind(Enum):
+    """What one line of a card shows."""
+
     NOTE = auto()
     """Names the kind of target, or says that a goal is held."""
     CONDITION = auto()

@@ -10,7 +10,7 @@ from typing import Any, Final
 
 from goap.analysis.checks import Finding, Severity
 from goap.analysis.parallel import run_in_order
-from goap.analysis.soak.reduction import cut_down
+from goap.analysis.soak.reduction import reduce_run
 from goap.analysis.soak.runs import Reproduction, SoakRun
 from goap.analysis.soak.watcher import Symptom
 from goap.errors import GoapError, look_up
@@ -72,7 +72,7 @@ def soak(
 
     Each run is one task for `executor`, or runs on the calling thread if there is none; the result
     is the same. Each entry of `ignore` is a code, or `code:Subject`. `progress(done, total)` counts
-    the runs, and then the findings that are cut down. Raises `CancelledError` soon after
+    the runs, and then the findings that are reduced. Raises `CancelledError` soon after
     `cancelled()` returns True.
     """
     if runs < 1 or agents < 1 or not 0 < seconds < math.inf:
@@ -100,7 +100,7 @@ def soak(
     for done, each in enumerate(reported, distinct):
         progress(done, distinct + len(reported))
         count = counts[each.symptom.key] * runs // distinct
-        findings.append(_report(each, cut_down(each, executor, cancelled), count, runs))
+        findings.append(_report(each, reduce_run(each, executor, cancelled), count, runs))
     for name, action in domain.actions.items():
         if name not in used and is_wanted("never-used", name):
             message = f"Action '{name}' never started in {format_count(runs, 'run')}."

@@ -1,4 +1,4 @@
-"""Cuts a run down to the few disturbances that cause its symptom, by delta debugging."""
+"""Reduces a run to the few disturbances that cause its symptom, by delta debugging."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
@@ -17,7 +17,9 @@ _SPARE_SECONDS: Final = 90.0
 """How much later the symptom may show in a trial."""
 
 
-def cut_down(found: Reproduction, executor: Executor | None, cancelled: Cancelled) -> Reproduction:
+def reduce_run(
+    found: Reproduction, executor: Executor | None, cancelled: Cancelled
+) -> Reproduction:
     """Return a run with the same symptom and as few causes as can be found.
 
     Trials are judged in a fixed order, so the result does not depend on the executor.

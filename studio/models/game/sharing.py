@@ -1,4 +1,4 @@
-"""What the user keeps of a run or hands on: bookmarks, clips, and the report as a web page."""
+"""Saves parts of a run, to keep or share: bookmarks, clips, and the report as a web page."""
 
 import re
 from collections.abc import Iterator, Sequence
