@@ -271,7 +271,7 @@ def write(draft: Draft, domain: Domain, field: Field, text: str) -> None:
     match field.input:
         case Input.CLAUSES:
             _set_clauses(draft, domain, field, separate(text))
-        case _ if not text:
+        case _ if not text or (field.input is Input.PRESENCE and not parse_literal(text)):
             draft.remove(path)
         case Input.TRANSITIONS if field.adds:
             draft.add(path, {"to": text})
@@ -280,18 +280,13 @@ def write(draft: Draft, domain: Domain, field: Field, text: str) -> None:
         case Input.NAMES if field.adds:
             draft.add(path, text)
         case Input.VALUE:
-            if (value := _parse(domain, path, text)) is None:
-                draft.remove(path)
-            else:
-                draft.set(path, value)
+            _set_value(draft, path, _parse(domain, path, text))
         case Input.VALUES:
             _set_values(draft, path, text)
         case Input.TYPE:
             _set_type(draft, domain.facts[str(path[1])], text)
-        case Input.PRESENCE if parse_literal(text):
-            draft.declare(path)
         case Input.PRESENCE:
-            draft.remove(path)
+            draft.declare(path)
         case Input.NEW_TARGET:  # Actions may need the position and attributes that the others have.
             others = draft.names(path)
             draft.declare((*path, text), draft.get((*path, others[-1])) if others else None)
@@ -346,6 +341,13 @@ def _set_clauses(draft: Draft, domain: Domain, field: Field, typed: list[str]) -
         draft.set_clause(field.path, typed.pop(0) if typed else "", domain.callables)
     for clause in typed:
         draft.add(field.path[:-1] if field.is_item else field.path, clause)
+
+
+def _set_value(draft: Draft, path: KeyPath, value: object) -> None:
+    if value is None:
+        draft.remove(path)
+    else:
+        draft.set(path, value)
 
 
 def _set_values(draft: Draft, path: KeyPath, text: str) -> None:
