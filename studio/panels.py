@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 from goap.analysis.graph.boxes import Point
 from studio.commands.menus import Menus
 from studio.models.diagnostics import is_error
-from studio.models.forms import Field
+from studio.models.forms import FormField
 from studio.models.game.live import GameTab
 from studio.models.graph_edits import connect
 from studio.models.session import Page, Session
@@ -341,7 +341,7 @@ class Panels:
     def edit_selection(self) -> None:
         self.inspector.edit_selection()
 
-    def edit_field(self, field: Field, selected_from: int) -> None:
+    def edit_field(self, field: FormField, selected_from: int) -> None:
         if self.inspector.isVisible():
             self.inspector.row_list.edit_value(field, selected_from)
 

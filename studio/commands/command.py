@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QToolButton, QWidget
 from goap.analysis.graph.boxes import Point
 from studio import theme
 from studio.commands.palette import CommandPalette, PaletteEntry
-from studio.models.forms import Field
+from studio.models.forms import FormField
 from studio.models.session import Session
 from studio.widgets.canvas import Canvas
 from studio.widgets.code_editor import CodeEditor
@@ -54,7 +54,7 @@ class PanelActions(Protocol):
     def edit_selection(self) -> None:
         """Start trying another value, cost or priority for the selection, in the inspector."""
 
-    def edit_field(self, field: Field, selected_from: int) -> None:
+    def edit_field(self, field: FormField, selected_from: int) -> None:
         """Open a field of the inspector's form, with its text selected from an offset on."""
 
     def focus_form(self) -> None: ...

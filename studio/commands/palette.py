@@ -105,7 +105,7 @@ class CommandPalette(QFrame):
     def _highlight(self, index: int) -> None:
         self._index = index % len(self._matches) if self._matches else 0
         rows = [
-            PanelRow(e.text, e.hint, colour=e.colour, style=RowStyle.ENTRY, target=e)
+            PanelRow(e.text, e.hint, colour=e.colour, style=RowStyle.ENTRY, payload=e)
             for e in self._matches
         ]
         chosen = self._matches[self._index] if rows else None

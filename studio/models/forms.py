@@ -55,7 +55,7 @@ _ADDERS: Final = *LISTS, Input.NEW_TARGET, Input.NEW_ATTRIBUTE
 _ENCLOSED: Final = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
 
-class Field(NamedTuple):
+class FormField(NamedTuple):
     """A place in the file that a form edits. If the path is a list's own, typing adds an item."""
 
     path: KeyPath
@@ -70,7 +70,7 @@ class Field(NamedTuple):
         return self.input in _ADDERS and not self.is_item
 
 
-class Key(NamedTuple):
+class FormKey(NamedTuple):
     """One key of a declaration, as its form shows it."""
 
     name: str
@@ -84,12 +84,12 @@ class Key(NamedTuple):
     applies: Callable[[Any], object] = lambda _: True
 
 
-def _conditions(name: str, label: str, *, is_common: bool = False) -> Key:
-    return Key(name, label, Input.CLAUSES, "a condition", is_common)
+def _conditions(name: str, label: str, *, is_common: bool = False) -> FormKey:
+    return FormKey(name, label, Input.CLAUSES, "a condition", is_common)
 
 
-def _effects(name: str, label: str, *, is_common: bool = False) -> Key:
-    return Key(name, label, Input.CLAUSES, "an effect", is_common)
+def _effects(name: str, label: str, *, is_common: bool = False) -> FormKey:
+    return FormKey(name, label, Input.CLAUSES, "an effect", is_common)
 
 
 def _is_number(fact: FactSpec) -> bool:
@@ -100,97 +100,99 @@ def _is_stored(fact: FactSpec) -> bool:
     return fact.belief is None
 
 
-_GROUP: Final = Key("group", "Group", Input.TEXT)
-_TARGET: Final = Key("target", "Kind of target", Input.VALUES)
-_NEAREST: Final = Key("nearest", "Only the nearest", prompt="all", applies=attrgetter("target"))
-_COOLDOWN: Final = Key("cooldown", "Cooldown")
-_TRANSITIONS: Final = Key("transitions", "Transitions", Input.TRANSITIONS, "a transition", True)
-_POSITION: Final = Key("position", "Position", Input.VALUES)
+_GROUP: Final = FormKey("group", "Group", Input.TEXT)
+_TARGET: Final = FormKey("target", "Kind of target", Input.VALUES)
+_NEAREST: Final = FormKey("nearest", "Only the nearest", prompt="all", applies=attrgetter("target"))
+_COOLDOWN: Final = FormKey("cooldown", "Cooldown")
+_TRANSITIONS: Final = FormKey("transitions", "Transitions", Input.TRANSITIONS, "a transition", True)
+_POSITION: Final = FormKey("position", "Position", Input.VALUES)
 
-FORMS: Final[Mapping[object, tuple[Key, ...]]] = {
+FORMS: Final[Mapping[object, tuple[FormKey, ...]]] = {
     Action: (
-        Key("cost", "Cost", is_common=True),
+        FormKey("cost", "Cost", is_common=True),
         _TARGET,
-        Key("go", "Goes to its target", is_common=True, applies=attrgetter("target")),
+        FormKey("go", "Goes to its target", is_common=True, applies=attrgetter("target")),
         _NEAREST,
         _conditions("requires", "Requires", is_common=True),
         _effects("effects", "Effects", is_common=True),
         _effects("then", "Then"),
         _conditions("abort_when", "Abort when"),
-        Key("duration", "Duration", is_common=True),
-        Key("timeout", "Timeout"),
+        FormKey("duration", "Duration", is_common=True),
+        FormKey("timeout", "Timeout"),
         _COOLDOWN,
-        Key("interruptible", "Interruptible"),
-        Key("recheck", "Recheck"),
+        FormKey("interruptible", "Interruptible"),
+        FormKey("recheck", "Recheck"),
         _GROUP,
-        Key("use", "Template", Input.TEXT, applies=attrgetter("use")),
+        FormKey("use", "Template", Input.TEXT, applies=attrgetter("use")),
     ),
     Goal: (
-        Key("priority", "Priority", is_common=True),
+        FormKey("priority", "Priority", is_common=True),
         _TARGET,
         _NEAREST,
         _conditions("wants", "Wants", is_common=True),
         _conditions("when", "When", is_common=True),
         _conditions("keep_while", "Keep while"),
         _effects("then", "Then"),
-        Key("hold", "Hold once met"),
+        FormKey("hold", "Hold once met"),
         _COOLDOWN,
-        Key("weight", "Weight"),
-        Key("heuristic", "Heuristic"),
-        Key("within", "Only the group", Input.TEXT, "any"),
+        FormKey("weight", "Weight"),
+        FormKey("heuristic", "Heuristic"),
+        FormKey("within", "Only the group", Input.TEXT, "any"),
         _GROUP,
     ),
     FactSpec: (
-        Key("type", "Type", Input.TYPE, is_common=True, applies=_is_stored),
-        Key("values", "Values", Input.VALUES, applies=lambda fact: fact.type.values),
-        Key("initial", "Initial value", is_common=True, applies=_is_stored),
-        Key("min", "Minimum", is_common=True, applies=_is_number),
-        Key("max", "Maximum", is_common=True, applies=_is_number),
-        Key("step", "Step", applies=lambda fact: fact.type.kind is Kind.FLOAT),
-        Key("optional", "May be none", applies=lambda f: _is_stored(f) and f.type.kind != "target"),
+        FormKey("type", "Type", Input.TYPE, is_common=True, applies=_is_stored),
+        FormKey("values", "Values", Input.VALUES, applies=lambda fact: fact.type.values),
+        FormKey("initial", "Initial value", is_common=True, applies=_is_stored),
+        FormKey("min", "Minimum", is_common=True, applies=_is_number),
+        FormKey("max", "Maximum", is_common=True, applies=_is_number),
+        FormKey("step", "Step", applies=lambda fact: fact.type.kind is Kind.FLOAT),
+        FormKey(
+            "optional", "May be none", applies=lambda f: _is_stored(f) and f.type.kind != "target"
+        ),
         _conditions("belief", "Believed when")._replace(applies=lambda fact: fact.type == BOOL),
         _GROUP,
     ),
     Mode: (
-        Key("actions", "Actions", Input.NAMES, "an action", is_common=True),
-        Key("goals", "Goals", Input.NAMES, "a goal", is_common=True),
+        FormKey("actions", "Actions", Input.NAMES, "an action", is_common=True),
+        FormKey("goals", "Goals", Input.NAMES, "a goal", is_common=True),
         _TRANSITIONS,
         _effects("on_enter", "On entering"),
-        Key("min_time", "Least time in it"),
+        FormKey("min_time", "Least time in it"),
         _GROUP,
     ),
     ModeTransition: (_conditions("when", "", is_common=True),),
     WorldRule: (
-        Key("every", "Every (seconds)", is_common=True),
-        Key("about_every", "Or at random, about every", is_common=True),
+        FormKey("every", "Every (seconds)", is_common=True),
+        FormKey("about_every", "Or at random, about every", is_common=True),
         _TARGET._replace(is_common=True),
         _conditions("when", "When", is_common=True),
         _effects("effects", "Effects", is_common=True),
     ),
     Reserve: (
-        Key("capacity", "Capacity", is_common=True),
-        Key("penalty", "Penalty when full", is_common=True),
-        Key("timeout", "Timeout", is_common=True),
+        FormKey("capacity", "Capacity", is_common=True),
+        FormKey("penalty", "Penalty when full", is_common=True),
+        FormKey("timeout", "Timeout", is_common=True),
     ),
     Target: (_POSITION._replace(is_common=True),),
     Domain: (
-        Key("selection", "Chooses goals by"),
-        Key("mode", "Initial mode", Input.TEXT, "the first", applies=attrgetter("modes")),
+        FormKey("selection", "Chooses goals by"),
+        FormKey("mode", "Initial mode", Input.TEXT, "the first", applies=attrgetter("modes")),
         _TRANSITIONS._replace(label="From any mode", is_common=False, applies=attrgetter("modes")),
-        Key("min_cost", "Least cost of a step"),
-        Key("limits.max_expansions", "Most expansions", prompt="default"),
-        Key("limits.max_depth", "Most steps", prompt="any"),
+        FormKey("min_cost", "Least cost of a step"),
+        FormKey("limits.max_expansions", "Most expansions", prompt="default"),
+        FormKey("limits.max_depth", "Most steps", prompt="any"),
         _POSITION._replace(label="Agent’s position"),
-        Key("travel.cost", "Travel: cost"),
-        Key("travel.speed", "Travel: speed"),
-        Key("travel.reach", "Travel: reach"),
-        Key("replan.on_new_goal", "Replan on a new goal"),
-        Key("replan.on_sensor_refresh", "Replan on a changed fact"),
-        Key("replan.check_ahead", "Check the steps ahead"),
-        Key("replan.preempt_every", "Weigh the goals every", prompt="never"),
-        Key("replan.switch_margin", "Margin to switch goals"),
-        Key("replan.cheaper_every", "Seek a cheaper plan every", prompt="never"),
-        Key("replan.transitions_every", "Test transitions every"),
+        FormKey("travel.cost", "Travel: cost"),
+        FormKey("travel.speed", "Travel: speed"),
+        FormKey("travel.reach", "Travel: reach"),
+        FormKey("replan.on_new_goal", "Replan on a new goal"),
+        FormKey("replan.on_sensor_refresh", "Replan on a changed fact"),
+        FormKey("replan.check_ahead", "Check the steps ahead"),
+        FormKey("replan.preempt_every", "Weigh the goals every", prompt="never"),
+        FormKey("replan.switch_margin", "Margin to switch goals"),
+        FormKey("replan.cheaper_every", "Seek a cheaper plan every", prompt="never"),
+        FormKey("replan.transitions_every", "Test transitions every"),
     ),
 }
 """The keys of each class of declaration, in order. A new key needs only a row here."""
@@ -225,12 +227,12 @@ _READERS: Final[Mapping[str, Callable[[Any], Any]]] = {
 }
 
 
-def value_of(owner: object, key: Key) -> Any:
+def value_of(owner: object, key: FormKey) -> Any:
     """Return the value that a declaration has for `key`."""
     return _READERS.get(key.name, attrgetter(key.name))(owner)
 
 
-def is_default(owner: object, key: Key) -> bool:
+def is_default(owner: object, key: FormKey) -> bool:
     return bool(value_of(owner, key) == value_of(_BLANKS[type(owner)], key))
 
 
@@ -260,7 +262,7 @@ def read_only_reason(session: Session) -> str:
     return document.read_only_reason
 
 
-def write(draft: Draft, domain: Domain, field: Field, text: str) -> None:
+def write(draft: Draft, domain: Domain, field: FormField, text: str) -> None:
     """Edit the draft of `domain` as `text` in `field` asks. Raises `GoapError`."""
     path = field.path
     is_declared = path[0] in ("actions", "goals", "facts", "world")
@@ -300,7 +302,7 @@ def write(draft: Draft, domain: Domain, field: Field, text: str) -> None:
     _fit_other_keys(draft, path)
 
 
-def renamed_values(domain: Domain, field: Field, text: str) -> dict[Symbol, str]:
+def renamed_values(domain: Domain, field: FormField, text: str) -> dict[Symbol, str]:
     """Return the values of an enum in whose places `text` has new words, with those words."""
     if field.path[::2] != ("facts", "values"):
         return {}
@@ -335,7 +337,7 @@ def _parse(domain: Domain, path: KeyPath, text: str) -> object:
     return float(value) if fact.type.kind is Kind.FLOAT and type(value) is int else value
 
 
-def _set_clauses(draft: Draft, domain: Domain, field: Field, typed: list[str]) -> None:
+def _set_clauses(draft: Draft, domain: Domain, field: FormField, typed: list[str]) -> None:
     """Put the first clause in the place of an item. Add the others to the list."""
     if field.is_item:
         draft.set_clause(field.path, typed.pop(0) if typed else "", domain.callables)

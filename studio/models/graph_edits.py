@@ -16,10 +16,10 @@ from goap.model.declarations import Action, Goal
 from goap.model.domain import Domain
 from goap.model.facts import FactSpec
 from studio.models import forms
-from studio.models.forms import NEW_FACTS, SECTIONS, Field, Input, text_of
+from studio.models.forms import NEW_FACTS, SECTIONS, FormField, Input, text_of
 from studio.models.session import Session
 
-EditField: TypeAlias = Callable[[Field, int], object]
+EditField: TypeAlias = Callable[[FormField, int], object]
 """Opens a field of the selected node's form, with its text selected from an offset on."""
 
 
@@ -116,7 +116,7 @@ def connect(
         session.notifier.show_error(refusal)
         session.navigation.select(link.owner)
         if selected_from is not None and (index := find()) is not None:
-            edit_field(Field((*path, index), Input.CLAUSES), selected_from)
+            edit_field(FormField((*path, index), Input.CLAUSES), selected_from)
 
     if find() is None:
         edit = partial(Draft.add, path=path, value=link.text)
@@ -133,7 +133,7 @@ def disconnect(session: Session, edge: Sequence[Dependency]) -> None:
     owner: Any = declarations(domain, node.kind).get(node.name)
     path, expressions = (SECTIONS[node.kind], node.name), [each.expression for each in edge]
     edits = [
-        (Field((*path, key.name, index), Input.CLAUSES), "")
+        (FormField((*path, key.name, index), Input.CLAUSES), "")
         for key in forms.FORMS.get(type(owner), ())
         if key.input is Input.CLAUSES
         for index, item in enumerate(forms.value_of(owner, key) or ())
@@ -141,7 +141,7 @@ def disconnect(session: Session, edge: Sequence[Dependency]) -> None:
     ]
     if owner and any(each.relation is Relation.TAKES for each in edge):
         kinds = ", ".join(kind for kind in owner.target if kind != other)
-        edits.append((Field((*path, "target"), Input.VALUES), kinds))
+        edits.append((FormField((*path, "target"), Input.VALUES), kinds))
 
     def edit(draft: Draft) -> None:
         for field, text in reversed(edits):
@@ -180,9 +180,9 @@ def add(
         if source is not None:
             connect(session, source, node, edit_field, merge)
         elif not typed.strip():
-            edit_field(Field(path, Input.NAME), 0)
+            edit_field(FormField(path, Input.NAME), 0)
         elif new is _ENUM:
-            edit_field(Field((*path, "values"), Input.VALUES), 0)
+            edit_field(FormField((*path, "values"), Input.VALUES), 0)
 
     if source is not None and node.name in taken:
         on_added("")

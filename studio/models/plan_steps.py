@@ -40,11 +40,11 @@ def resources(moment: Moment) -> list[Resource]:
 
 
 def step_rows(
-    moment: Moment, title: str, target: Callable[[str], Hashable] | None = None
+    moment: Moment, title: str, payload: Callable[[str], Hashable] | None = None
 ) -> list[PanelRow]:
     """Return the plan's folded steps with their costs, split into travel and work if it travels.
 
-    `target` returns what a click on a step chooses. By default, that is its `PlanStep`.
+    `payload` returns what a click on a step chooses. By default, that is its `PlanStep`.
     """
     steps, results = moment.plan.steps if moment.plan else (), step_results(moment)
     travels, done = any(result.travel for result in results), moment.position or 0
@@ -68,10 +68,10 @@ def step_rows(
         first, end, is_cycle = cycle.steps.start, cycle.steps.stop, cycle.rounds > 1
         if is_cycle:
             text, whole = f"{first + 1}-{end}   {cycle.rounds} rounds of", PlanStep(end - 1)
-            rows.append(row(text, first, end, None if target else whole))
+            rows.append(row(text, first, end, None if payload else whole))
         for fold in cycle.round_at(done)[1]:
             end = fold.first + fold.repeats
-            chosen = target(fold.action) if target else PlanStep(end - 1)
+            chosen = payload(fold.action) if payload else PlanStep(end - 1)
             step = row(f"{format_step_numbers(fold)}   {fold}", fold.first, end, chosen)
             rows.append(step.indented() if is_cycle else step)
     if travels and len(steps) > 1:

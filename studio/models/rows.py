@@ -100,8 +100,8 @@ class PanelRow:
     value_colour: ColourRole = "dim"
     colour: ColourRole = "text"
     style: RowStyle = RowStyle.PAIR
-    target: Hashable = None
-    """What a click on the row selects."""
+    payload: Hashable = None
+    """What a click on the row selects. It is passed to the view."""
     marked: bool = False
     """The row is highlighted, because it has just changed."""
     editable: EditableValue | None = None
@@ -110,7 +110,7 @@ class PanelRow:
     indent: int = 0
     """The row's depth in a hierarchy."""
     cells: tuple[Hashable, ...] = ()
-    """What a click on each of the value's columns selects, in place of `target`."""
+    """What a click on each of the value's columns selects, in place of `payload`."""
     column_width: int = 34
     """The minimum width of each of the value's columns."""
     bar: float = 0.0
@@ -135,8 +135,8 @@ def note(text: str, colour: ColourRole = "dim", indent: int = 0) -> PanelRow:
     return PanelRow(text, colour=colour, style=RowStyle.NOTE, indent=indent)
 
 
-def link(text: str, target: Hashable, value: str = "") -> PanelRow:
-    return PanelRow(text, f"{value}  ›".lstrip(), "selection", "selection", target=target)
+def link(text: str, payload: Hashable, value: str = "") -> PanelRow:
+    return PanelRow(text, f"{value}  ›".lstrip(), "selection", "selection", payload=payload)
 
 
 def section(name: str, rows: Iterable[PanelRow]) -> list[PanelRow]:
@@ -190,14 +190,14 @@ def condition_row(condition: Term, state: State, context: Context = DISPLAY_CONT
         text if len(inputs) == 1 else f"{name} {text}" for name, text in inputs.items()
     )
     values += ", …" * (len(names) > _MAX_INPUTS)
-    target = GraphNode(NodeKind.FACT, names[0]) if names else None
+    node = GraphNode(NodeKind.FACT, names[0]) if names else None
     try:
         holds = state.evaluate(condition, context)
     except UndefinedError as error:
-        return PanelRow(format_short(condition), f"? {error}", target=target)
+        return PanelRow(format_short(condition), f"? {error}", payload=node)
     negated = isinstance(condition, Op) and condition.operator == "not" and len(inputs) == 1
     mark = f"{'✓' if holds else '✗'} {'it is ' * negated}{values}".strip()
-    return PanelRow(format_short(condition), mark, "holds" if holds else "fails", target=target)
+    return PanelRow(format_short(condition), mark, "holds" if holds else "fails", payload=node)
 
 
 def effect_row(effect: AnyEffect, state: State, context: Context = DISPLAY_CONTEXT) -> PanelRow:
@@ -210,9 +210,9 @@ def effect_row(effect: AnyEffect, state: State, context: Context = DISPLAY_CONTE
             (after,) = state.effect_values([effect], context).values()
         change = f"{format_rounded(state.evaluate(subject, context))} → {format_rounded(after)}"
     except UndefinedError as error:
-        return PanelRow(format_short(effect), f"? {error}", target=_node_of(effect))
+        return PanelRow(format_short(effect), f"? {error}", payload=_node_of(effect))
     text = format_short(subject if isinstance(effect.value, Const) else effect)
-    return PanelRow(text, change, target=_node_of(effect))
+    return PanelRow(text, change, payload=_node_of(effect))
 
 
 def _node_of(effect: AnyEffect) -> GraphNode | None:

@@ -66,7 +66,7 @@ class Region:
     colour: str | None
     """The fill colour, or None for a region that is only hatched over other regions."""
     cells: Mask
-    target: Hashable = None
+    payload: Hashable = None
     hatching: str = ""
     """The theme colour of the diagonal lines across the region, if it has any."""
 
@@ -314,7 +314,7 @@ def _legend_rows(regions: list[Region], colouring: MapColouring) -> list[PanelRo
             f"{region.cells.mean():.0%}" if region.cells.mean() >= 0.01 else "<1%",
             colour="fails" if region.hatching == "fails" else "text",
             style=RowStyle.ENTRY,
-            target=region.target,
+            payload=region.payload,
             swatch=theme.colour(region.hatching).name() if region.hatching else region.colour or "",
         )
         for region in regions

@@ -68,17 +68,19 @@ class StartView(View):
         samples = _link_rows(_sample_descriptions(), lambda name: DomainSource((name,)))
         self.samples.show_rows(section("Open a sample", samples))
         recent = (
-            PanelRow(f"{s.title}  ›", s.folder, colour="selection", style=RowStyle.ENTRY, target=s)
+            PanelRow(f"{s.title}  ›", s.folder, colour="selection", style=RowStyle.ENTRY, payload=s)
             for s in self.session.preferences.recent
         )
         games = [
-            PanelRow(f"{e.name}  ›", e.address, colour="holds", target=e) for e in list_endpoints()
+            PanelRow(f"{e.name}  ›", e.address, colour="holds", payload=e) for e in list_endpoints()
         ]
         demos = _link_rows({name: demo.description for name, demo in DEMOS.items()}, str)
         self.games.show_rows(
             section("Attach to a game", games or [note(_NO_GAMES)]) + section("Watch a demo", demos)
         )
-        openers = (PanelRow(each.text(), colour="selection", target=each) for each in self._openers)
+        openers = (
+            PanelRow(each.text(), colour="selection", payload=each) for each in self._openers
+        )
         new = section("Start a new domain", _link_rows(STARTERS, DomainSource.new))
         self.files.show_rows(new + section("Your files", openers) + section("Recent files", recent))
 
@@ -104,15 +106,15 @@ class StartView(View):
         self._grid.setRowStretch(5, 100)
         return row_list
 
-    def _open_or_attach(self, target: Hashable) -> None:
-        if isinstance(target, DomainSource):
-            open_source(self.session, target)
-        elif isinstance(target, Endpoint):
-            launching.attach(self.session, target)
-        elif isinstance(target, QAction):
-            target.trigger()
+    def _open_or_attach(self, payload: Hashable) -> None:
+        if isinstance(payload, DomainSource):
+            open_source(self.session, payload)
+        elif isinstance(payload, Endpoint):
+            launching.attach(self.session, payload)
+        elif isinstance(payload, QAction):
+            payload.trigger()
         else:
-            launching.run_demo(self.session, str(target))
+            launching.run_demo(self.session, str(payload))
 
 
 @cache
@@ -121,7 +123,7 @@ def _sample_descriptions() -> dict[str, str]:
 
 
 def _link_rows(
-    descriptions: dict[str, str], target: Callable[[str], Hashable]
+    descriptions: dict[str, str], payload: Callable[[str], Hashable]
 ) -> Iterator[PanelRow]:
     for name, description in descriptions.items():
-        yield PanelRow(f"{name}  ›", description, colour="selection", target=target(name))
+        yield PanelRow(f"{name}  ›", description, colour="selection", payload=payload(name))

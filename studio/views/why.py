@@ -193,9 +193,9 @@ class WhyView(View):
         self.why.show_rows([*self._why_rows(decision)], _AskAboutGoal(goal or ""))
         asked = _action(explanations.action or "")
         self.why_not.show_rows([*self._why_not_rows(decision)], asked)
-        if self._scrolled_for != (key := (asked, [row.target for row in self.why_not.rows])):
+        if self._scrolled_for != (key := (asked, [row.payload for row in self.why_not.rows])):
             self._scrolled_for = key
-            self.why_not.scroll_to_target(asked)
+            self.why_not.scroll_to_payload(asked)
         if (comparison := explanations.explain_steps(decision)) is not None:
             rows = [note(plain_message(str(comparison)), "fails" if comparison.fault else "text")]
             if goal and not comparison.fault and (comparison.extra or goal != choice.plan.goal):
@@ -254,20 +254,20 @@ class WhyView(View):
         for schema, names in folded.items():
             if count := sum(name not in used for name in names):
                 node = GraphNode(NodeKind.BUNDLE, schema)
-                yield PanelRow(schema, f"{count:,} not in the plan", "dim", target=node)
+                yield PanelRow(schema, f"{count:,} not in the plan", "dim", payload=node)
         answers = explanations.explain_actions(decision, unused) if explanation else {}
         for name in [*sorted(unused, key=lambda name: _why_not_order(answers.get(name))), *used]:
             answer = answers.get(name)
             text = "in the plan" if name in used else _why_not_summary(answer) if answer else ""
-            yield PanelRow(name, text, target=_action(name))
+            yield PanelRow(name, text, payload=_action(name))
             if name == explanations.action and goal is not None:
                 rows = answer and _why_not_details(answer, domain.min_cost)
                 yield from (row.indented() for row in rows or [_pending_row(explanations.why_not)])
 
-    def _choose(self, target: Hashable, *, asks_why_not: bool = False) -> None:
+    def _choose(self, payload: Hashable, *, asks_why_not: bool = False) -> None:
         session, select = self.session, self.session.navigation.select
         change_what_if = partial(session.change_what_if, on_the_decision=True)
-        match target:
+        match payload:
             case _AskAboutGoal(goal):
                 session.explanations.goal, self._show_all_goals = goal, False
                 select(session.domain and node_for(session.domain, NodeKind.GOAL, goal))
@@ -287,9 +287,9 @@ class WhyView(View):
                 steps = tuple(parse_steps(typed, session.domain)) if typed else None
                 tune_to_wish(session, goal, steps)
             case GraphNode():
-                if asks_why_not and target.kind is NodeKind.ACTION:
-                    session.explanations.action = target.name
-                select(target)
+                if asks_why_not and payload.kind is NodeKind.ACTION:
+                    session.explanations.action = payload.name
+                select(payload)
 
 
 class _StepsLine(QLineEdit):
@@ -342,13 +342,13 @@ def _goal_rows(
         colour = goal_outcome_text(choice, row)[1]
         if wait := choice.wait_reason(row.goal):
             text, colour = f"no plan: {wait}", "text"
-        yield PanelRow(row.goal, text, colour, target=_AskAboutGoal(row.goal))
+        yield PanelRow(row.goal, text, colour, payload=_AskAboutGoal(row.goal))
     if is_long:
         hidden = (row.verdict for row in rows if row not in first_rows)
         rest = Counter(_HIDDEN_GOAL_TEXTS.get(verdict, "outscored") for verdict in hidden)
         text = ", ".join(f"{count:,} {verdict}" for verdict, count in rest.items())
         label, text = ("Show fewer", "") if show_all else (f"Show {rest.total():,} more", text)
-        yield PanelRow(label, text, colour="selection", target=_ShowAllGoals(not show_all))
+        yield PanelRow(label, text, colour="selection", payload=_ShowAllGoals(not show_all))
 
 
 def _estimate_lines(choice: Choice, domain: Domain) -> int:
@@ -386,8 +386,8 @@ def _plan_rows(
     for fold, purpose in folds[:_MAX_STEPS]:
         text = format_symbols(describe_purpose(purpose, plan.steps, goal))
         node = node_for(domain, NodeKind.ACTION, purpose.action)
-        target = _OpenStep(fold.first, node) if node and purpose.others else node
-        yield PanelRow(f"{format_step_numbers(fold)}. {fold}", text, target=target)
+        payload = _OpenStep(fold.first, node) if node and purpose.others else node
+        yield PanelRow(f"{format_step_numbers(fold)}. {fold}", text, payload=payload)
         for other in purpose.others if fold.first == opened else ():
             mark = "✗ " * (other.extra is None)
             yield PanelRow(
@@ -493,12 +493,12 @@ def _obstacle_rows(obstacle: Obstacle, subject: str, indent: int = 0) -> Iterato
         _action(subject) if indent else None,
         min(indent + 1, _MAX_INDENT),
     )
-    yield PanelRow(text, mark, "fails" if cause else "dim", target=node, indent=indent)
+    yield PanelRow(text, mark, "fails" if cause else "dim", payload=node, indent=indent)
     for action, below in obstacle.providers:
         if below:
             yield from _obstacle_rows(below, action, deeper)
         else:
-            yield PanelRow(action, "may run", target=_action(action), indent=deeper)
+            yield PanelRow(action, "may run", payload=_action(action), indent=deeper)
 
 
 def _action(name: str) -> GraphNode:
@@ -513,7 +513,7 @@ def _fix_row(fix: StateFix) -> PanelRow:
     outcome = f"{_short_steps_text(fix.plan)}, {cost_text(fix.plan)}"
     text = outcome if fix.plan.steps else "meets the goal"
     return PanelRow(
-        str(fix), text, colour="selection", target=_TryFacts(tuple(fix.changes.items()))
+        str(fix), text, colour="selection", payload=_TryFacts(tuple(fix.changes.items()))
     )
 
 

@@ -117,7 +117,7 @@ class Completer(QFrame):
         for each in self._found:
             room = max(0, _WIDTH - 5 * theme.MARGIN - text_width(each.text, font))
             detail = elide(each.detail, font, room)
-            rows.append(PanelRow(each.text, detail, style=RowStyle.ENTRY, target=each))
+            rows.append(PanelRow(each.text, detail, style=RowStyle.ENTRY, payload=each))
         self.row_list.show_rows(rows, self._found[self._index])
         self.row_list.scrollTo(self.row_list.model().index(self._index, 0))
 

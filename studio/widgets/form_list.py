@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from goap.editing.completion import Completion
 from studio import theme
-from studio.models.forms import Field, Input
+from studio.models.forms import FormField, Input
 from studio.models.rows import EditableValue, PanelRow, RowStyle
 from studio.widgets.completer import Completer
 from studio.widgets.curve_editor import CurveEditor
@@ -29,12 +29,12 @@ class _Press(NamedTuple):
     """A press on a field with one number in it. It identifies the drag that may follow."""
 
     at: QPoint
-    field: Field
+    field: FormField
     number: re.Match[str]
 
 
 class FormList(RowList):
-    """Draws each `Field` as a box, in which text is typed with completion, or a number is dragged.
+    """Draws each `FormField` as a box, for typing with completion or for dragging a number.
 
     Tab goes to the next field, typing replaces its text, and Delete removes an item of a list.
     """
@@ -44,7 +44,7 @@ class FormList(RowList):
     _press: _Press | None = None
     _dragged_text: str | None = None
 
-    def __init__(self, name: str, complete: Callable[[Field, str], list[Completion]]) -> None:
+    def __init__(self, name: str, complete: Callable[[FormField, str], list[Completion]]) -> None:
         super().__init__(name)
         self.curve_editor = CurveEditor(self.viewport())
         self.completer = Completer(
@@ -76,7 +76,7 @@ class FormList(RowList):
             editor.setPlaceholderText(row.hint if row.style is RowStyle.FIELD else "")
             editor.setSelection(selected_from, len(editor.text()))
             self._place_children()
-            if isinstance(key, Field) and key.input is not Input.VALUE and not editor.text():
+            if isinstance(key, FormField) and key.input is not Input.VALUE and not editor.text():
                 self.completer.offer()
 
     def go_to_top(self) -> None:
@@ -88,11 +88,11 @@ class FormList(RowList):
         self.go_to_top()
         self.focusNextPrevChild(True)
 
-    def go_to(self, target: Hashable) -> None:
-        """Move the keyboard to the row with this target or field, and bring that into view."""
+    def go_to(self, payload: Hashable) -> None:
+        """Move the keyboard to the row with this payload or field, and bring that into view."""
         self.executeDelayedItemsLayout()
         for number, row in enumerate(self.rows):
-            if target in (row.target, _field_of(row.editable)):
+            if payload in (row.payload, _field_of(row.editable)):
                 self.setCurrentIndex(self.model().index(number, 0))
 
     def updateGeometries(self) -> None:
@@ -153,8 +153,8 @@ class FormList(RowList):
             super().mouseReleaseEvent(event)
         elif field.is_item and _remove_rect(rect).contains(at):
             self.edited.emit(field, "")
-        elif row.target and value_rect(row, rect.adjusted(0, 0, -_REMOVE_WIDTH, 0)).contains(at):
-            self.chosen.emit(row.target)
+        elif row.payload and value_rect(row, rect.adjusted(0, 0, -_REMOVE_WIDTH, 0)).contains(at):
+            self.chosen.emit(row.payload)
         else:
             self.edit_value(field)
 
@@ -176,8 +176,8 @@ class FormList(RowList):
             super().keyPressEvent(event)
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
             self.edit_value(field)
-        elif event.key() == Qt.Key.Key_Right and row.target:
-            self.chosen.emit(row.target)
+        elif event.key() == Qt.Key.Key_Right and row.payload:
+            self.chosen.emit(row.payload)
         elif not self._takes(event):
             super().keyPressEvent(event)
         elif event.key() in REMOVE_KEYS:
@@ -246,8 +246,8 @@ class FormList(RowList):
         self.curve_editor.setVisible(curve is not None)
 
 
-def _field_of(value: EditableValue | None) -> Field | None:
-    return value.key if value and isinstance(value.key, Field) else None
+def _field_of(value: EditableValue | None) -> FormField | None:
+    return value.key if value and isinstance(value.key, FormField) else None
 
 
 def _box(row: PanelRow, rect: QRect) -> QRect:

@@ -56,7 +56,7 @@ class Manual(QDialog):
     def _turn_to(self, name: Hashable, anchor: str = "") -> None:
         self._name = str(name)
         titles = {n: text.partition("\n")[0].lstrip("# ") for n, text in self._pages.items()}
-        rows = [PanelRow(title, style=RowStyle.ENTRY, target=n) for n, title in titles.items()]
+        rows = [PanelRow(title, style=RowStyle.ENTRY, payload=n) for n, title in titles.items()]
         self.contents.show_rows([heading("Manual"), *rows], name)
         self.page.show_markdown(self._pages[self._name], anchor)
 

@@ -60,7 +60,7 @@ class RowList(QListView):
 
     _hovered = -1
     chosen = Signal(object)
-    """Emitted with a row's target when the user clicks the row or presses Enter on it."""
+    """Emitted with a row's payload when the user clicks the row or presses Enter on it."""
     edited = Signal(object, str)
     """Emitted with an editable value's key and its new text when the user changes it."""
 
@@ -83,7 +83,7 @@ class RowList(QListView):
         return self._model.rows
 
     def show_rows(self, rows: Sequence[PanelRow], selected: Hashable = None) -> None:
-        """Show `rows`, and highlight those whose target is `selected`. Keep scrolling and focus."""
+        """Show `rows`, and highlight those with the payload `selected`. Keep scroll and focus."""
         old, width = self.rows, self.viewport().width()
         if (rows is old or rows == old) and selected == self.selected:
             return
@@ -103,9 +103,9 @@ class RowList(QListView):
         width = self.viewport().width()
         return sum(row_height(row, width) for row in self.rows[:rows]) + _BOTTOM_MARGIN
 
-    def scroll_to_target(self, target: Hashable) -> None:
-        """Scroll the row with `target` to the top, unless it is already in the upper half."""
-        number = next((n for n, row in enumerate(self.rows) if row.target == target), None)
+    def scroll_to_payload(self, payload: Hashable) -> None:
+        """Scroll the row with `payload` to the top, unless it is already in the upper half."""
+        number = next((n for n, row in enumerate(self.rows) if row.payload == payload), None)
         if number is not None:
             self.executeDelayedItemsLayout()
             index = self._model.index(number)
@@ -143,9 +143,9 @@ class RowList(QListView):
                     break
                 row = self.rows[number]
                 box = QRect(0, top, width, height := row_height(row, width))
-                is_selected = row.target is not None and row.target == self.selected
+                is_selected = row.payload is not None and row.payload == self.selected
                 fill = "selection_fill" if is_selected else "rule" if row.marked else None
-                clickable = row.target is not None or row.editable is not None
+                clickable = row.payload is not None or row.editable is not None
                 self.draw_row(painter, row, box, fill, outlined=clickable and number in pointed_at)
                 top += height
 
@@ -170,21 +170,21 @@ class RowList(QListView):
         if index.isValid() and event.button() is Qt.MouseButton.LeftButton:
             row, box = self.rows[index.row()], self.visualRect(index)
             on_value = value_rect(row, box).contains(at)
-            self._activate(row, _target_at(row, box, at.x()), edit=on_value)
+            self._activate(row, _payload_at(row, box, at.x()), edit=on_value)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         keys = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space
         if event.key() in keys and (index := self.currentIndex()).isValid():
             row = self.rows[index.row()]
-            self._activate(row, row.target, edit=event.key() == Qt.Key.Key_Space)
+            self._activate(row, row.payload, edit=event.key() == Qt.Key.Key_Space)
         else:
             super().keyPressEvent(event)
 
-    def _activate(self, row: PanelRow, target: Hashable, *, edit: bool) -> None:
-        if row.editable is not None and (edit or target is None):
+    def _activate(self, row: PanelRow, payload: Hashable, *, edit: bool) -> None:
+        if row.editable is not None and (edit or payload is None):
             self.edit_value(row.editable.key)
-        elif target is not None:
-            self.chosen.emit(target)
+        elif payload is not None:
+            self.chosen.emit(payload)
 
 
 class LazyRowList(RowList):
@@ -408,13 +408,13 @@ def value_rect(row: PanelRow, rect: QRect) -> QRect:
     return rect.adjusted(rect.width() - width, 0, 0, 0)
 
 
-def _target_at(row: PanelRow, rect: QRect, x: int) -> Hashable:
-    """Return the target of the column at `x`, or else the row's own target."""
+def _payload_at(row: PanelRow, rect: QRect, x: int) -> Hashable:
+    """Return the payload of the column at `x`, or else the row's own."""
     right = rect.right() - theme.MARGIN
-    for target, (_, width) in zip(reversed(row.cells), _columns(row), strict=False):
+    for payload, (_, width) in zip(reversed(row.cells), _columns(row), strict=False):
         if x > (right := right - width) + _GAP // 2:
-            return target
-    return row.target
+            return payload
+    return row.payload
 
 
 def _paint_columns(painter: QPainter, row: PanelRow, line: QRect) -> int:

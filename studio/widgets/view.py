@@ -91,12 +91,12 @@ class RowListView(View):
         self._limit_height()
 
     def selected(self) -> Hashable:
-        """Return the `PanelRow.target` of the rows to highlight. By default, the selected node."""
+        """Return the `PanelRow.payload` of the rows to highlight. By default, the selected node."""
         return self.session.navigation.selection or self.session.navigation.step
 
-    def choose(self, target: Hashable) -> None:
-        """Handle a click on a row, given its `PanelRow.target`. By default, select that node."""
-        self.session.navigation.select(target)
+    def choose(self, payload: Hashable) -> None:
+        """Handle a click on a row, given its `PanelRow.payload`. By default, select that node."""
+        self.session.navigation.select(payload)
 
     def edit(self, key: Hashable, text: str) -> None:
         """Handle an edited value. By default, change it in the what-if."""

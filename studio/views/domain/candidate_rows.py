@@ -65,7 +65,7 @@ def nearest_rows(candidates: CandidateSet, kind: str) -> list[PanelRow]:
             length = format_rounded(away(target)) if target.position else ""
             parts = _reservation_text(candidates, target), length
             text, link = " · ".join(filter(None, parts)), CandidateLink(target.name)
-            yield PanelRow(target.name, text, style=RowStyle.ENTRY, target=link)
+            yield PanelRow(target.name, text, style=RowStyle.ENTRY, payload=link)
         if len(targets) > _MAX_NEAREST:
             yield note(f"…and {len(targets) - _MAX_NEAREST:,} more. See them on the World tab.")
 

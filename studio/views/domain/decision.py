@@ -178,7 +178,7 @@ def _goal_rows(moment: Moment, choice: Choice, obstacles: Mapping[str, str]) -> 
         if seen[goal] > _MAX_VARIANTS and variants[goal] > _MAX_VARIANTS + 1:
             if seen[goal] == _MAX_VARIANTS + 1:
                 more = f"{variants[goal] - _MAX_VARIANTS:,} more"
-                yield PanelRow(f"{goal.name}(…)", more, colour="dim", target=goal)
+                yield PanelRow(f"{goal.name}(…)", more, colour="dim", payload=goal)
             continue
         text, colour = goal_outcome_text(choice, row)
         if row.verdict is Verdict.CHOSEN:
@@ -187,7 +187,7 @@ def _goal_rows(moment: Moment, choice: Choice, obstacles: Mapping[str, str]) -> 
             text = f"{text}: {obstacle}"
         elif row.detail and row.plan is None:
             text = format_symbols(row.detail)
-        yield PanelRow(row.goal, text, colour, target=goal)
+        yield PanelRow(row.goal, text, colour, payload=goal)
         if row.verdict is Verdict.CHOSEN and (plan := row.plan) and gap_text(plan):
             if is_useful_bound(plan.cost, plan.bound):
                 yield note(cost_text(plan), indent=1)

@@ -19,7 +19,7 @@ from goap.model.domain import Domain
 from goap.model.targets import Target
 from studio.models import forms, symbols
 from studio.models.document import Refusal
-from studio.models.forms import FORMS, LISTS, SECTIONS, Field, Input, Key
+from studio.models.forms import FORMS, LISTS, SECTIONS, FormField, FormKey, Input
 from studio.models.rows import (
     ColourRole,
     Curve,
@@ -34,7 +34,7 @@ from studio.models.rows import (
 from studio.models.session import Session
 
 MORE: Final = "the rare keys"
-"""The target of the row that shows and hides the rare keys."""
+"""The payload of the row that shows and hides the rare keys."""
 COMMANDS: Final[dict[Hashable, Callable[[Session], None]]] = {
     "Group…": symbols.ask_to_group,
     "Duplicate": symbols.duplicate,
@@ -58,7 +58,7 @@ Results: TypeAlias = dict[Term | AnyEffect, PanelRow]
 class RefusedEdit(NamedTuple):
     """Text for a field that was not accepted, with the reason and any remedies."""
 
-    field: Field
+    field: FormField
     text: str
     is_typed: bool
     """False if it was dragged or chosen, or if it removes something."""
@@ -90,11 +90,11 @@ class Form:
         owner, path = self._find(node)
         is_kind = node is not None and node.kind is NodeKind.TARGET
         kind = _KIND_NAMES.get(node.kind, node.kind) if node else "Domain"
-        name = Field(path, Input.NAME) if node else Field(("name",), Input.TEXT)
+        name = FormField(path, Input.NAME) if node else FormField(("name",), Input.TEXT)
         rows = [heading(kind, "read-only" * self._is_read_only)]
         rows += self._field(title(owner.name, status, colour), name, owner.name)
         if (text := owner.description) or not (is_kind or self._is_read_only):
-            field = Field((*path, "description"), Input.TEXT)
+            field = FormField((*path, "description"), Input.TEXT)
             rows += self._field(note(text or "Add a description"), field, text)
         return rows
 
@@ -103,7 +103,7 @@ class Form:
         if node is None or node.kind is not NodeKind.TARGET:
             return [*self._keys(*self._find(node), results or {})]
         rule, path = self._domain.reserve.get(node.name), ("reserve", node.name)
-        rows = self._value(Key("", "Plans reserve it", Input.PRESENCE), path, rule is not None)
+        rows = self._value(FormKey("", "Plans reserve it", Input.PRESENCE), path, rule is not None)
         return [heading("Reservation"), *rows, *(self._keys(rule, path, {}) if rule else ())]
 
     def candidate(self, kind: str, target: Target, head: PanelRow) -> list[PanelRow]:
@@ -111,23 +111,28 @@ class Form:
         path = "targets", kind, target.name
         if self._is_read_only or not (own := self._domain.targets.get(kind, {}).get(target.name)):
             return [head, PanelRow("Position", position_text(target.position or ()) or "none")]
-        rows = [*self._field(head, Field(path, Input.NAME), own.name), *self._keys(own, path, {})]
+        rows = [
+            *self._field(head, FormField(path, Input.NAME), own.name),
+            *self._keys(own, path, {}),
+        ]
         for name, value in own.attributes.items():
-            rows += self._value(Key(name, name), (*path, name), value)
-        rows += self.adder(Field(path, Input.NEW_ATTRIBUTE), "an attribute", hint="e.g.  logs = 3")
+            rows += self._value(FormKey(name, name), (*path, name), value)
+        rows += self.adder(
+            FormField(path, Input.NEW_ATTRIBUTE), "an attribute", hint="e.g.  logs = 3"
+        )
         return [*rows, command_row("Delete…")]
 
-    def adder(self, field: Field, what: str, hint: str = "") -> list[PanelRow]:
+    def adder(self, field: FormField, what: str, hint: str = "") -> list[PanelRow]:
         """Return the row that adds `what`. `hint` shows in its text box while that is empty."""
         row = PanelRow(f"+ Add {what}", colour="selection", style=RowStyle.FIELD, hint=hint)
         return [] if self._is_read_only else self._field(row, field, "", self._options(field.path))
 
-    def complete(self, field: Field, typed: str) -> list[Completion]:
+    def complete(self, field: FormField, typed: str) -> list[Completion]:
         is_new = field.input in (Input.NAME, Input.NEW_TARGET, Input.NEW_ATTRIBUTE)
         found = [] if is_new else complete(self._domain, field.path, typed)
         return [each for each in found if typed or each.detail != "function"]
 
-    def edit(self, field: Field, text: str, merge: Hashable = None) -> None:
+    def edit(self, field: FormField, text: str, merge: Hashable = None) -> None:
         """Apply text to a field. The edits of one drag share a `merge`, and are one undo step."""
         text, is_chosen = text.strip(), field.input is Input.NEW_CURVE or self._options(field.path)
         entry = RefusedEdit(field, text, bool(text) and merge is None and not is_chosen)
@@ -145,7 +150,7 @@ class Form:
 
     def set_curve(self, curve: Curve, merge: Hashable) -> None:
         edit = partial(Draft.set_curve, path=curve.path, points=curve.points)
-        self._apply(RefusedEdit(Field(curve.path), "", is_typed=False), edit, merge)
+        self._apply(RefusedEdit(FormField(curve.path), "", is_typed=False), edit, merge)
 
     def fix(self, fix: Fix) -> None:
         """Make the refused edit again, together with one of its fixes."""
@@ -214,16 +219,16 @@ class Form:
                 yield from self._curve(own, value, results) if isinstance(value, Term) else ()
             elif is_rare:
                 row = PanelRow(key.label, "+ Add", "selection", hint=describe_key(own))
-                yield from self._field(row, Field(own, key.input), "", self._options(own))
+                yield from self._field(row, FormField(own, key.input), "", self._options(own))
             else:  # As in `keep_while: true`, which is not the same as having no such key.
                 yield from self._value(key._replace(input=Input.VALUE), own, "true")
         for slot, fact in getattr(owner, "wiring", {}).items():
-            yield from self._value(Key(slot, slot, Input.TEXT), (*path, "with", slot), fact)
+            yield from self._value(FormKey(slot, slot, Input.TEXT), (*path, "with", slot), fact)
         if has_more and not self._is_read_only:
-            yield PanelRow("Less ▴" if self.shows_more else "More ▾", colour="dim", target=MORE)
+            yield PanelRow("Less ▴" if self.shows_more else "More ▾", colour="dim", payload=MORE)
 
     def _field(
-        self, row: PanelRow, field: Field, text: str, options: tuple[str, ...] = ()
+        self, row: PanelRow, field: FormField, text: str, options: tuple[str, ...] = ()
     ) -> list[PanelRow]:
         """Return `row` as an editable field, followed by its error and fixes if it has any."""
         if self._is_read_only:
@@ -238,10 +243,13 @@ class Form:
         return [
             replace(row, editable=EditableValue(field, text, options)),
             note(refused.reason, "fails"),
-            *(PanelRow(f"{fix.title}  ›", colour="selection", target=fix) for fix in refused.fixes),
+            *(
+                PanelRow(f"{fix.title}  ›", colour="selection", payload=fix)
+                for fix in refused.fixes
+            ),
         ]
 
-    def _value(self, key: Key, path: KeyPath, value: Any, result: str = "") -> list[PanelRow]:
+    def _value(self, key: FormKey, path: KeyPath, value: Any, result: str = "") -> list[PanelRow]:
         """Return the rows of a key that has one value. `result` is what a formula now gives."""
         text, options = forms.text_of(value, self._domain), self._options(path)
         if isinstance(value, bool) and not options:
@@ -252,28 +260,30 @@ class Form:
         shown += f" = {result}" if result and not isinstance(value, Const) else ""
         shown += " ▾" if len(options) > 2 and not self._is_read_only else ""
         row = PanelRow(key.label, shown, "text" if text else "dim", hint=describe_key(path))
-        return self._field(row, Field(path, key.input), text, options)
+        return self._field(row, FormField(path, key.input), text, options)
 
-    def _list(self, key: Key, path: KeyPath, items: Any, results: Results) -> Iterator[PanelRow]:
+    def _list(
+        self, key: FormKey, path: KeyPath, items: Any, results: Results
+    ) -> Iterator[PanelRow]:
         if key.label and (items or not self._is_read_only):
             yield replace(heading(key.label), hint=describe_key(path))
         if key.input is Input.TRANSITIONS and len({t.place and t.place.file for t in items}) > 1:
             yield note("They are in several files. Edit them on the Source tab.")
             return
         for index, item in enumerate(items):
-            field, below = Field((*path, index), key.input), []
+            field, below = FormField((*path, index), key.input), []
             if key.input is Input.TRANSITIONS:
                 text, row = item.to, PanelRow(f"To {item.to}", "when")
                 below = [each.indented() for each in self._keys(item, field.path, results)]
             elif key.input is Input.NAMES:
                 node = GraphNode(NodeKind(key.name.removesuffix("s")), item)
-                text, row = item, PanelRow(item, "›", target=node)
+                text, row = item, PanelRow(item, "›", payload=node)
             else:
                 text = forms.text_of(item, self._domain)
                 row = replace(results.get(item) or PanelRow(""), text=format_symbols(text))
             yield from self._field(replace(row, style=RowStyle.FIELD), field, text)
             yield from below
-        yield from self.adder(Field(path, key.input), key.prompt, _EXAMPLES.get(key.prompt, ""))
+        yield from self.adder(FormField(path, key.input), key.prompt, _EXAMPLES.get(key.prompt, ""))
 
     def _options(self, path: KeyPath) -> tuple[str, ...]:
         """Return the words from which the value at `path` is chosen, if it is not typed."""
@@ -300,7 +310,7 @@ class Form:
             return []
         numbers = (*(name for name, fact in self._domain.facts.items() if fact.type.numeric),)
         row = PanelRow("Make it a curve over", "a fact ▾", "selection")
-        return self._field(row, Field(path, Input.NEW_CURVE), "", numbers) if numbers else []
+        return self._field(row, FormField(path, Input.NEW_CURVE), "", numbers) if numbers else []
 
     def _plot(self, path: KeyPath, curve: Op, results: Results) -> Curve:
         across, now = curve.args[0], None
@@ -319,7 +329,7 @@ class Form:
 
 def command_row(name: Hashable) -> PanelRow:
     """Return the row that runs one of the `COMMANDS`."""
-    return PanelRow(str(name), colour="selection", target=name)
+    return PanelRow(str(name), colour="selection", payload=name)
 
 
 def first_curve(term: Term) -> Op | None:

@@ -35,7 +35,7 @@ from goap.search.replay import ActionRefusal, ActionResult, try_action
 from goap.search.result import format_count, format_rounded
 from studio.models import forms
 from studio.models.document import Document
-from studio.models.forms import Field, Input
+from studio.models.forms import FormField, Input
 from studio.models.game.control import file_differs
 from studio.models.game.live import LiveModel
 from studio.models.notifier import Topic
@@ -133,7 +133,7 @@ class InspectorView(RowListView):
         what_if = session.what_if.changes if session.what_if else WhatIf()
         read_only = section("Read-only", [note(reason)] if reason else [])
         if len(nodes := session.navigation.selected_nodes) > 1:
-            listed = [PanelRow(each.name, each.kind, target=each) for each in nodes]
+            listed = [PanelRow(each.name, each.kind, payload=each) for each in nodes]
             commands = read_only or [*map(command_row, COMMANDS)]
             return [heading(f"{len(nodes):,} selected"), *commands, *_truncate(listed, len(nodes))]
         if node is None:
@@ -192,7 +192,7 @@ class InspectorView(RowListView):
             super().choose(target)
 
     def edit(self, key: Hashable, text: str) -> None:
-        if isinstance(key, Field):
+        if isinstance(key, FormField):
             self.form.edit(key, text)
         elif isinstance(key, _EnabledKey):
             self.session.change_what_if(lambda what_if: what_if.toggle_action(key.action))
@@ -240,7 +240,7 @@ def _world_rows(domain: Domain, *, is_editable: bool) -> list[PanelRow]:
         PanelRow(
             name,
             f"{'about ' * (not rule.every)}every {format_value(rule.every or rule.about_every)} s",
-            target=GraphNode(NodeKind.RULE, name),
+            payload=GraphNode(NodeKind.RULE, name),
         )
         for name, rule in domain.world.items()
     ]
@@ -358,7 +358,9 @@ def _fact_rows(
 ) -> list[PanelRow]:
     """Return rows for a fact's value and type, and all in `domain` that reads or writes it."""
     fact = moment.domain.facts[node.name]
-    now = replace(fact_row(fact, moment.state[node.name], what_if), text="Try a value", target=None)
+    now = replace(
+        fact_row(fact, moment.state[node.name], what_if), text="Try a value", payload=None
+    )
     deps, unlisted = dependencies_of_fact(domain, node.name, _MAX_LISTED)
     writers = _dependency_rows([dep for dep in deps if dep.is_write])
     readers = _dependency_rows([dep for dep in deps if not dep.is_write])
@@ -412,7 +414,7 @@ def _kind_rows(
         *rows,
         *(candidate_rows.nearest_rows(candidates, node.name) if candidates else ()),
         *form.adder(
-            Field(("targets", node.name), Input.NEW_TARGET), "a candidate", hint="Its name"
+            FormField(("targets", node.name), Input.NEW_TARGET), "a candidate", hint="Its name"
         ),
         *form.keys(node),
         *(candidate_rows.attribute_rows(candidates, node.name) if candidates else ()),
@@ -453,7 +455,7 @@ def _schema_rows(
                 name,
                 f"step {', '.join(numbers[name])}" if name in numbers else "",
                 "plan",
-                target=GraphNode(NodeKind.ACTION, name),
+                payload=GraphNode(NodeKind.ACTION, name),
             )
             for name in [
                 *dict.fromkeys([*filter(own.__contains__, numbers), *actions[:_MAX_LISTED]])
@@ -470,7 +472,9 @@ def _schema_rows(
 def _bundle_rows(node: GraphNode, members: list[GraphNode]) -> list[PanelRow]:
     rows = _folded_header(node)
     for kind in (NodeKind.ACTION, NodeKind.FACT):
-        listed = [PanelRow(member.name, target=member) for member in members if member.kind is kind]
+        listed = [
+            PanelRow(member.name, payload=member) for member in members if member.kind is kind
+        ]
         rows += section(format_count(len(listed), kind), _truncate(listed, len(listed)))
     return rows
 
@@ -486,7 +490,7 @@ def _history_rows(live: LiveModel, node: GraphNode) -> list[PanelRow]:
     end = bisect_right(changes, live.time, key=lambda change: change.t)
     rows = [
         PanelRow(
-            f"{format_value(c.value)}, by {c.writer}", seconds(c.t), style=RowStyle.ENTRY, target=c
+            f"{format_value(c.value)}, by {c.writer}", seconds(c.t), style=RowStyle.ENTRY, payload=c
         )
         for c in reversed(changes[max(end - _MAX_FACT_CHANGES, 0) : end])
         if c.writer
@@ -497,7 +501,7 @@ def _history_rows(live: LiveModel, node: GraphNode) -> list[PanelRow]:
 def _source_rows(document: Document, node: GraphNode) -> list[PanelRow]:
     """Return a link to the node's declaration."""
     text = place_text(place := document.place_of(node))
-    row = replace(heading("Source", f"{text}  ›"), value_colour="selection", target=place)
+    row = replace(heading("Source", f"{text}  ›"), value_colour="selection", payload=place)
     return [row] if text else []
 
 
@@ -507,7 +511,7 @@ def _folded_header(node: GraphNode) -> list[PanelRow]:
 
 def _target_rows(target: str | None) -> list[PanelRow]:
     """Return a row that names the plan's target, and selects it."""
-    return [PanelRow("Target", target, "text", target=CandidateLink(target))] if target else []
+    return [PanelRow("Target", target, "text", payload=CandidateLink(target))] if target else []
 
 
 def _dependency_rows(deps: list[Dependency]) -> list[PanelRow]:
@@ -523,7 +527,7 @@ def _relation_word(dep: Dependency) -> str:
 
 def _owner_row(owner: GraphNode, text: str) -> PanelRow:
     colour: ColourRole = "goal" if owner.kind is NodeKind.GOAL else "text"
-    return PanelRow(owner.name, text, colour=colour, target=owner)
+    return PanelRow(owner.name, text, colour=colour, payload=owner)
 
 
 def _truncate(rows: list[PanelRow], total: int) -> list[PanelRow]:

@@ -75,8 +75,8 @@ class ProblemsView(RowListView):
         others = [row for pair in document.problems_elsewhere.items() for row in _rows_of(*pair)]
         own = self._own_rows(document)
         if self.is_folded:
-            titles = (r for r in (*others, *own) if r.style is RowStyle.HEADING and not r.target)
-            return [replace(row, value=f"{row.value} ▴", target=_UNFOLD) for row in titles]
+            titles = (r for r in (*others, *own) if r.style is RowStyle.HEADING and not r.payload)
+            return [replace(row, value=f"{row.value} ▴", payload=_UNFOLD) for row in titles]
         return [*own, *others] if document.diagnostics.errors else [*others, *own]
 
     def _own_rows(self, document: Document) -> list[PanelRow]:
@@ -109,14 +109,14 @@ class ProblemsView(RowListView):
             rows.append(note(text))
         return [heading(title, ", ".join(counts)), *rows] if rows else []
 
-    def choose(self, target: Hashable) -> None:
+    def choose(self, payload: Hashable) -> None:
         document, navigation = self.session.document, self.session.navigation
-        match target:
+        match payload:
             case str():
                 self._open_for = navigation.selection
                 self.refresh()
             case Fix() if document is not None:
-                document.fix(target)
+                document.fix(payload)
             case _Elsewhere(other, place):
                 self.session.show_document(other)
                 navigation.show_source(place)
@@ -124,7 +124,7 @@ class ProblemsView(RowListView):
                 open_run(self.session, finding)
             case _GoToState(finding) if document is not None:
                 document.go_to_state_of(finding)
-            case Finding() if (node := node_of(target)) and navigation.page is not Page.SOURCE:
+            case Finding() if (node := node_of(payload)) and navigation.page is not Page.SOURCE:
                 self._open_for = node
                 navigation.reveal(node)
             case Finding(place=place) | (Place() as place):
@@ -132,13 +132,13 @@ class ProblemsView(RowListView):
 
     def _fix_rows(self, problem: Problem | Finding) -> Iterator[PanelRow]:
         for fix in self.session.document.fixes_for(problem) if self.session.document else ():
-            yield PanelRow(f"Fix: {fix.title}  ›", colour="selection", target=fix)
+            yield PanelRow(f"Fix: {fix.title}  ›", colour="selection", payload=fix)
 
 
 def _problem_heading(
-    text: str, place: Place | None, target: Hashable, colour: ColourRole = "fails"
+    text: str, place: Place | None, payload: Hashable, colour: ColourRole = "fails"
 ) -> PanelRow:
-    return PanelRow(text, place_text(place), colour=colour, style=RowStyle.HEADING, target=target)
+    return PanelRow(text, place_text(place), colour=colour, style=RowStyle.HEADING, payload=payload)
 
 
 def _rows_of(other: Document, problems: list[Problem | Finding]) -> Iterator[PanelRow]:
@@ -146,10 +146,10 @@ def _rows_of(other: Document, problems: list[Problem | Finding]) -> Iterator[Pan
     count = format_count(len(problems), "problem")
     yield heading(f"In {other.domain.name}", "does not load" if other.diagnostics.errors else count)
     for each in problems[:_MAX_LISTED]:
-        target = _Elsewhere(other, each.place)
+        payload = _Elsewhere(other, each.place)
         head = f"{'✗' if is_error(each) else '!'} {getattr(each, 'code', 'error')}"
-        yield _problem_heading(head, each.place, target, "fails" if is_error(each) else "text")
-        yield PanelRow(plain_message(each.message), style=RowStyle.NOTE, target=target)
+        yield _problem_heading(head, each.place, payload, "fails" if is_error(each) else "text")
+        yield PanelRow(plain_message(each.message), style=RowStyle.NOTE, payload=payload)
 
 
 def _finding_rows(finding: Finding) -> Iterator[PanelRow]:
@@ -157,9 +157,9 @@ def _finding_rows(finding: Finding) -> Iterator[PanelRow]:
     head = f"{'✗' if error else '!'} {finding.code}"
     yield _problem_heading(head, finding.place, finding, "fails" if error else "text")
     if finding.t is not None:
-        yield PanelRow("Open the run  ›", colour="selection", target=_OpenRun(finding))
-    yield PanelRow(format_symbols(finding.message), style=RowStyle.NOTE, target=finding)
+        yield PanelRow("Open the run  ›", colour="selection", payload=_OpenRun(finding))
+    yield PanelRow(format_symbols(finding.message), style=RowStyle.NOTE, payload=finding)
     sampled = " Found by sampling: a game may never be in this state." if finding.sampled else ""
     yield note(f"Try: {format_symbols(finding.advice)}{sampled}")
     if finding.state is not None and finding.t is None:
-        yield PanelRow("Go to that state  ›", colour="selection", target=_GoToState(finding))
+        yield PanelRow("Go to that state  ›", colour="selection", payload=_GoToState(finding))

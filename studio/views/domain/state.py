@@ -93,7 +93,7 @@ class StateView(RowListView):
             true = sum(state[name] is True for name in names)
             is_bool, node = isinstance(state[names[0]], bool), GraphNode(NodeKind.BUNDLE, schema)
             text = f"{true:,} of {len(names):,}" if is_bool else f"× {len(names):,}"
-            yield PanelRow(schema, text, colour="dim", style=RowStyle.ENTRY, target=node)
+            yield PanelRow(schema, text, colour="dim", style=RowStyle.ENTRY, payload=node)
             for name in listed[:_MAX_INSTANCES]:
                 yield replace(row(name), text=name[schema.rindex("(") :], indent=1)
 
@@ -102,4 +102,4 @@ def fact_row(fact: FactSpec, value: Value, what_if: WhatIf) -> PanelRow:
     """Return a row with a fact's name and its editable value."""
     colour = "changed" if fact.name in what_if.state else colour_of_value(value)
     node, editable = GraphNode(NodeKind.FACT, fact.name), editable_fact(fact, value)
-    return PanelRow(fact.name, format_value(value), colour, target=node, editable=editable)
+    return PanelRow(fact.name, format_value(value), colour, payload=node, editable=editable)

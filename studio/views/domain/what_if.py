@@ -53,7 +53,7 @@ class WhatIfView(RowListView):
 
         def add(kind: NodeKind, name: str, text: str) -> None:
             node = GraphNode(kind, name)
-            rows.append(PanelRow(name, text, "changed", style=RowStyle.ENTRY, target=node))
+            rows.append(PanelRow(name, text, "changed", style=RowStyle.ENTRY, payload=node))
 
         for name, value in what_if.state.items():
             old = format_value(model.base_state[name])

@@ -23,11 +23,11 @@ _MAX_TOOLTIP_ITEMS: Final = 400
 
 
 class StripItem(NamedTuple):
-    """One piece of text in the strip. A click on it selects `target`."""
+    """One piece of text in the strip. A click on it selects `payload`."""
 
     text: str
     colour: ColourRole
-    target: Hashable = None
+    payload: Hashable = None
     bold: bool = False
 
     @property
@@ -65,12 +65,12 @@ def plan_items(moment: Moment, selected: PlanStep | None) -> list[StripItem]:
             last = fold.first + fold.repeats - 1
             item = StripItem(str(fold), "text", PlanStep(last))
             if fold.first <= marked <= last:
-                text = str(fold) if selected == item.target else format_step_progress(fold, marked)
+                text = str(fold) if selected == item.payload else format_step_progress(fold, marked)
                 item = StripItem(
-                    text, "selection" if selected else "plan", item.target, not selected
+                    text, "selection" if selected else "plan", item.payload, not selected
                 )
             elif position < 0 or last < position:
-                item = StripItem(f"{'✓ ' * (position >= 0)}{fold}", "dim", item.target)
+                item = StripItem(f"{'✓ ' * (position >= 0)}{fold}", "dim", item.payload)
             items += [item, _SEPARATOR]
         if cycle.rounds > 1:
             text = (
@@ -183,8 +183,8 @@ class PlanStrip(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for item, box in self._lay_out():
-            if item.target is not None and box.contains(event.position()):
-                self.chosen.emit(None if item.colour == "selection" else item.target)
+            if item.payload is not None and box.contains(event.position()):
+                self.chosen.emit(None if item.colour == "selection" else item.payload)
                 return
         self.mouseMoveEvent(event)
 

@@ -79,7 +79,7 @@ class AgentsView(View):
 
     def _row(self, t: float, followed: Moment | None, line: RosterLine) -> PanelRow:
         """Return an agent's row: its name, then its action and its most serious warning."""
-        row = partial(PanelRow, line.agent, style=RowStyle.ENTRY, target=line.agent)
+        row = partial(PanelRow, line.agent, style=RowStyle.ENTRY, payload=line.agent)
         activity = activity_text(line).partition("(")[0] or activity_text(line)
         if line.removed or line.stopped:
             return row(activity, colour="dim")

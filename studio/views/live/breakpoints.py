@@ -25,7 +25,7 @@ class LiveBreakpointsView(RowListView):
         if (hit := controls.hit) is not None:
             rows.append(heading("Paused by a breakpoint", f"at {seconds(hit.t)}"))
             text = f"{hit.agent}: {hit.detail}"
-            rows.append(PanelRow(text, colour="fails", style=RowStyle.NOTE, target=hit))
+            rows.append(PanelRow(text, colour="fails", style=RowStyle.NOTE, payload=hit))
         rows.append(heading("Pause the game when"))
         for point in controls.breakpoints:
             toggle = EditableValue(point, "set", ("set", "removed"))
@@ -35,9 +35,9 @@ class LiveBreakpointsView(RowListView):
             )
         return rows if controls.breakpoints else [*rows, note("No breakpoint is set.")]
 
-    def choose(self, target: Hashable) -> None:
-        if isinstance(target, BreakpointHit):
-            self.session.navigation.visit(target.agent, target.t)
+    def choose(self, payload: Hashable) -> None:
+        if isinstance(payload, BreakpointHit):
+            self.session.navigation.visit(payload.agent, payload.t)
 
     def edit(self, key: Hashable, text: str) -> None:
         live = self.session.live

@@ -82,7 +82,7 @@ def _reaction_rows(reaction: ReactionReport, moment: Moment) -> _Reaction:
         score, colour = score_text(row, decision)
         mark = "  (current)" if row.goal == moment.goal else ""
         node = node_for(moment.domain, NodeKind.GOAL, row.goal)
-        scores.append(PanelRow(row.goal, score + mark, colour, target=node))
+        scores.append(PanelRow(row.goal, score + mark, colour, payload=node))
     for cause, alike in groupby(reaction.blockers, key=lambda each: each.cause):
         blockers += [
             PanelRow(_CAUSES[cause], colour="fails"),
@@ -127,6 +127,6 @@ def _prediction_rows(moment: Moment) -> Iterator[PanelRow]:
         node = GraphNode(NodeKind.FACT, fact)
         if fact in step.missed:
             sensed = format_value(step.missed[fact])
-            yield PanelRow(fact, f"✗ {sensed}, not {format_value(value)}", "fails", target=node)
+            yield PanelRow(fact, f"✗ {sensed}, not {format_value(value)}", "fails", payload=node)
         else:
-            yield PanelRow(fact, f"✓ {format_value(value)}", "holds", target=node)
+            yield PanelRow(fact, f"✓ {format_value(value)}", "holds", payload=node)

@@ -34,7 +34,7 @@ class EventsView(View):
         super().__init__(session, "Events")
         self.filter = FilterBar("Search events", self._set_query, *tools)
         self.row_list = RowList("Events")
-        self.row_list.chosen.connect(lambda target: session.navigation.visit(*target))
+        self.row_list.chosen.connect(lambda payload: session.navigation.visit(*payload))
         self.column.addWidget(self.filter)
         self.column.addWidget(self.row_list, stretch=1)
         self._recent: ThrottledCache[list[Event]] = ThrottledCache()
@@ -121,5 +121,5 @@ def _drop_numeric_updates(events: Iterable[Event]) -> Iterator[Event]:
 def _row(event: Event, *, with_agent: bool) -> PanelRow:
     text, colour = event_text(event), event_colour(event)
     text = f"{event.agent}: {text}" if with_agent else text
-    target = event.agent, event.t
-    return PanelRow(text, seconds(event.t), colour=colour, style=RowStyle.NOTE, target=target)
+    payload = event.agent, event.t
+    return PanelRow(text, seconds(event.t), colour=colour, style=RowStyle.NOTE, payload=payload)

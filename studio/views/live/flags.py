@@ -75,16 +75,16 @@ class FlagsView(RowListView):
             *section("Warnings in its domain", map(_finding_row, warnings[:_MAX_FINDINGS])),
         ]
 
-    def choose(self, target: Hashable) -> None:
-        if isinstance(target, Flag) and self.session.live is not None:
-            self.session.live.agent_filter.text = target.value
+    def choose(self, payload: Hashable) -> None:
+        if isinstance(payload, Flag) and self.session.live is not None:
+            self.session.live.agent_filter.text = payload.value
             self.session.notifier.changed()
-        elif isinstance(target, ReportFigure):
-            show_figure(self.session, target)
-        elif isinstance(target, _NoPlan):
-            self.session.navigation.ask_why(target.goal)
+        elif isinstance(payload, ReportFigure):
+            show_figure(self.session, payload)
+        elif isinstance(payload, _NoPlan):
+            self.session.navigation.ask_why(payload.goal)
         else:
-            super().choose(target)
+            super().choose(payload)
 
 
 def _flag_rows(live: LiveModel, moment: Moment, obstacles: Mapping[str, str]) -> list[PanelRow]:
@@ -98,7 +98,7 @@ def _flag_rows(live: LiveModel, moment: Moment, obstacles: Mapping[str, str]) ->
             *_evidence_rows(flag, moment, live, obstacles),
         ]
     agents = (
-        PanelRow(f.capitalize(), format_count(n, "agent"), _flag_colour(f), target=f)
+        PanelRow(f.capitalize(), format_count(n, "agent"), _flag_colour(f), payload=f)
         for f, n in counts.items()
     )
     return [*section(moment.agent or "", followed), *section("Flagged agents", agents)]
@@ -142,13 +142,13 @@ def _no_plan_rows(
     for row in sorted(rows, key=lambda row: (row.goal in waiting, -(row.priority or 0))):
         cause = obstacles.get(row.goal) or goal_outcome_text(choice, row)[0]
         node = node_for(moment.domain, NodeKind.GOAL, row.goal)
-        yield PanelRow(row.goal, cause, colour="goal", target=_NoPlan(node))
+        yield PanelRow(row.goal, cause, colour="goal", payload=_NoPlan(node))
 
 
 def _finding_row(finding: Finding) -> PanelRow:
     error = finding.severity is Severity.ERROR
     text = format_symbols(f"{'✗' if error else '!'} {finding.message} {finding.advice}")
-    return replace(note(text, "fails" if error else "text"), target=node_of(finding))
+    return replace(note(text, "fails" if error else "text"), payload=node_of(finding))
 
 
 def _flag_colour(flag: Flag) -> ColourRole:

@@ -50,25 +50,25 @@ class ReplayView(RowListView):
         live = self.session.live
         return live and (live.agent, live.held_at)
 
-    def choose(self, target: Hashable) -> None:
+    def choose(self, payload: Hashable) -> None:
         live = self.session.live
-        if isinstance(target, _Change) and live is not None and live.replay is not None:
-            self._expanded = None if target == self._expanded else target
-            first = live.replay.groups[target][0]
+        if isinstance(payload, _Change) and live is not None and live.replay is not None:
+            self._expanded = None if payload == self._expanded else payload
+            first = live.replay.groups[payload][0]
             self.session.navigation.visit(first.agent, first.t)
-        elif isinstance(target, tuple):
-            self.session.navigation.visit(*target)
+        elif isinstance(payload, tuple):
+            self.session.navigation.visit(*payload)
 
     def _group_rows(self, change: _Change, decisions: list[ReplayedDecision]) -> Iterator[PanelRow]:
         mark = "▾" if change == self._expanded else "▸"
         title = f"{mark} {format_count(len(decisions), 'decision')}"
-        yield PanelRow(title, colour="selection", style=RowStyle.HEADING, target=change)
-        yield replace(note(f"− {change.before}", "fails", indent=1), target=change)
-        yield replace(note(f"+ {change.after}", "holds", indent=1), target=change)
+        yield PanelRow(title, colour="selection", style=RowStyle.HEADING, payload=change)
+        yield replace(note(f"− {change.before}", "fails", indent=1), payload=change)
+        yield replace(note(f"+ {change.after}", "holds", indent=1), payload=change)
         if change == self._expanded:
             for each in decisions[:_MAX_PER_GROUP]:
-                time, target = seconds(each.t), (each.agent, each.t)
-                yield PanelRow(each.agent, time, style=RowStyle.ENTRY, target=target, indent=1)
+                time, payload = seconds(each.t), (each.agent, each.t)
+                yield PanelRow(each.agent, time, style=RowStyle.ENTRY, payload=payload, indent=1)
             yield from _overflow_note(len(decisions) - _MAX_PER_GROUP)
 
 
@@ -83,7 +83,7 @@ def _summary(replay: ReplayModel) -> str:
 def _edit_rows(report: EditReport | None) -> Iterator[PanelRow]:
     """Yield a row for each edit to the domain. A click goes to the first moment that it affects."""
     for edit in report.edits if report else ():
-        yield replace(note(f"{edit}.", "changed" if edit.first else "dim"), target=edit.first)
+        yield replace(note(f"{edit}.", "changed" if edit.first else "dim"), payload=edit.first)
     if report and report.renames:
         yield note(report.renames_note)
 

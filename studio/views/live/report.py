@@ -90,20 +90,20 @@ class ReportView(View):
         self.curves.setVisible(figure is None and len(report.runs) == 1)
         if self._inputs != (inputs := (report, figure, self._toggled)):
             self._inputs, rows = inputs, [*self._report_rows(report)]
-            self.row_list.show_rows(rows, next((r.target for r in rows if _has(r, figure)), None))
+            self.row_list.show_rows(rows, next((r.payload for r in rows if _has(r, figure)), None))
         if figure is not None:
             rows = [*_link_rows(figure, self.session.domain), *_moment_rows(figure, report, live)]
             self.moments.show_rows(rows, _Visit(0, live.agent or "", live.time))
 
-    def _choose(self, target: Hashable) -> None:
+    def _choose(self, payload: Hashable) -> None:
         session, live = self.session, self.session.live
-        match target:
+        match payload:
             case _Fold(name):
                 self._toggled ^= {name}
-            case ReportFigure() if live and live.figure and target.title == live.figure.title:
+            case ReportFigure() if live and live.figure and payload.title == live.figure.title:
                 live.figure = None
             case ReportFigure():
-                control.show_figure(session, target)
+                control.show_figure(session, payload)
                 self.moments.scrollToTop()
             case _Visit(0, agent, t):
                 session.navigation.visit(agent, t)
@@ -122,7 +122,7 @@ class ReportView(View):
             yield from map(finding_row, shown)
             if (more := len(findings) - _FIRST_FINDINGS) > 0:
                 text = "▴ Fewer" if name in self._toggled else f"▾ {more:,} more"
-                yield PanelRow(text, colour="selection", target=_Fold(name))
+                yield PanelRow(text, colour="selection", payload=_Fold(name))
             elif not findings:
                 yield note("None.")
         for section in report.sections:
@@ -133,7 +133,7 @@ class ReportView(View):
         is_open = fold.name not in self._toggled
         yield heading("")
         yield replace(
-            title(f"{'▾' if is_open else '▸'} {section.kind}", section.summary), target=fold
+            title(f"{'▾' if is_open else '▸'} {section.kind}", section.summary), payload=fold
         )
         for table in section.tables if is_open else ():
             yield from _table_rows(section.kind, table)
@@ -141,12 +141,12 @@ class ReportView(View):
 
 def finding_row(finding: ReportFinding) -> PanelRow:
     text = f"{'⚠' if finding.severity >= _SERIOUS else '•'} {finding.text}"
-    return replace(note(text, "text"), target=ReportFigure.of(finding))
+    return replace(note(text, "text"), payload=ReportFigure.of(finding))
 
 
 def _has(row: PanelRow, figure: ReportFigure | None) -> bool:
     """Return True if a row shows `figure`, perhaps with newer counts."""
-    own = (each for each in (row.target, *row.cells) if isinstance(each, ReportFigure))
+    own = (each for each in (row.payload, *row.cells) if isinstance(each, ReportFigure))
     return figure is not None and any(each.title == figure.title for each in own)
 
 
@@ -163,14 +163,14 @@ def _table_rows(kind: str, table: ReportTable) -> Iterator[PanelRow]:
             ReportFigure(f"{name}: {column.lower()}", cells, kind, (row.subject,))
             for column, cells in zip(table.columns, row.columns, strict=True)
         ]
-        targets = [each if any(c.figure.count for c in each.cells) else None for each in figures]
+        payloads = [each if any(c.figure.count for c in each.cells) else None for each in figures]
         yield PanelRow(
             row.name,
             "\t".join(values),
             "text",
             style=RowStyle.ENTRY,
-            target=next(filter(None, targets), figures[0]),
-            cells=tuple(targets),
+            payload=next(filter(None, payloads), figures[0]),
+            cells=tuple(payloads),
             column_width=width,
             bar=next((own.share for own, *_ in row.columns if own.share is not None), 0.0),
         )
@@ -178,7 +178,7 @@ def _table_rows(kind: str, table: ReportTable) -> Iterator[PanelRow]:
 
 def _link_rows(figure: ReportFigure, domain: Domain | None) -> Iterator[PanelRow]:
     """Yield the figure's title, and links to the Why page for its goals and actions."""
-    yield replace(note(figure.title, "text"), value="✕", target=figure)
+    yield replace(note(figure.title, "text"), value="✕", payload=figure)
     if domain is None or not (nodes := control.figure_nodes(figure, domain)):
         yield link("Why this decision?", _AskWhy(None))
         return
@@ -204,6 +204,6 @@ def _moment_rows(figure: ReportFigure, report: RunReport, live: LiveModel) -> It
                 f"{amount * bool(cell.unit)}at {seconds(example.t)}",
                 colour="text" if is_kept else "dim",
                 style=RowStyle.ENTRY,
-                target=_Visit(cell.run, example.agent, example.t) if is_kept else None,
+                payload=_Visit(cell.run, example.agent, example.t) if is_kept else None,
                 column_width=76,
             )

@@ -47,8 +47,8 @@ class HeuristicsView(RowListView):
     def selected(self) -> Hashable:
         return self.session.stepper.problem and self.session.stepper.problem.heuristic
 
-    def choose(self, target: Hashable) -> None:
-        self.session.stepper.vary(heuristic=target)
+    def choose(self, payload: Hashable) -> None:
+        self.session.stepper.vary(heuristic=payload)
 
 
 def _row(heuristic: Heuristic, run: HeuristicRun | None, best_cost: float) -> PanelRow:
@@ -64,7 +64,7 @@ def _row(heuristic: Heuristic, run: HeuristicRun | None, best_cost: float) -> Pa
             cells[2] = status_text(result.status)
     value = "\t".join([*cells, "yes" if heuristic.admissible else "no"])
     name = f"{heuristic_name(heuristic)} – {_DESCRIPTIONS[heuristic]}"
-    row = PanelRow(name, value, colour, style=RowStyle.ENTRY, target=heuristic)
+    row = PanelRow(name, value, colour, style=RowStyle.ENTRY, payload=heuristic)
     return replace(row, column_width=_COLUMN_WIDTH)
 
 

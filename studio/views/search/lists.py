@@ -70,7 +70,7 @@ class NodeStateView(RowListView):
             change = f"{format_rounded(old)} → {format_rounded(new)}" if old != new else ""
             colour: ColourRole = "dim" if fact in irrelevant else "text"
             row = PanelRow(fact, change or format_value(new), colour_of_value(new), colour)
-            rows.append(replace(row, target=GraphNode(NodeKind.FACT, fact), marked=old != new))
+            rows.append(replace(row, payload=GraphNode(NodeKind.FACT, fact), marked=old != new))
         return [heading("State at the node"), *sorted(rows, key=lambda row: not row.marked)]
 
 
@@ -118,26 +118,26 @@ class NodeListView(RowListView):
                 name = f"{tree.action_name(node)}: more"
             rows.append(PanelRow(name, value, *colours, RowStyle.ENTRY, node, column_width=width))
         if count > len(nodes):
-            rows.append(PanelRow(f"and {count - len(nodes):,} more", colour="dim", target=_MORE))
+            rows.append(PanelRow(f"and {count - len(nodes):,} more", colour="dim", payload=_MORE))
         return rows if count else [*rows, note("Empty.")]
 
     def selected(self) -> Hashable:
         return self.session.stepper.selected_node
 
-    def choose(self, target: Hashable) -> None:
+    def choose(self, payload: Hashable) -> None:
         stepper = self.session.stepper
-        if isinstance(target, SortColumn):
-            stepper.sort(self._kind, stepper.sort_orders[self._kind].after_click(target))
-        elif target == _MORE:
+        if isinstance(payload, SortColumn):
+            stepper.sort(self._kind, stepper.sort_orders[self._kind].after_click(payload))
+        elif payload == _MORE:
             self._max_rows *= 2
             self.refresh()
         else:
-            stepper.select_node(target)
+            stepper.select_node(payload)
 
     def _resize_on_scroll(self) -> None:
         """List more nodes when the user scrolls to the end, and fewer again at the top."""
         bar = self.row_list.verticalScrollBar()
-        if bar.sliderPosition() == bar.maximum() and self.row_list.rows[-1].target == _MORE:
+        if bar.sliderPosition() == bar.maximum() and self.row_list.rows[-1].payload == _MORE:
             self.choose(_MORE)
         elif bar.sliderPosition() == 0:
             self._max_rows = _INITIAL_ROWS
@@ -173,12 +173,12 @@ class SearchBreakpointsView(RowListView):
     def selected(self) -> Hashable:
         return self.session.stepper.hit
 
-    def choose(self, target: Hashable) -> None:
+    def choose(self, payload: Hashable) -> None:
         breakpoints = self.session.stepper.breakpoints
-        if isinstance(target, _Removal):
-            breakpoints.remove(target.point)
-        elif isinstance(target, SearchBreakpoint):
-            breakpoints.toggle(target)
+        if isinstance(payload, _Removal):
+            breakpoints.remove(payload.point)
+        elif isinstance(payload, SearchBreakpoint):
+            breakpoints.toggle(payload)
         self.session.notifier.changed(Topic.SEARCH)
 
     def _row(self, point: SearchBreakpoint, enabled: bool) -> PanelRow:
@@ -187,7 +187,7 @@ class SearchBreakpointsView(RowListView):
         text = f"⚠ {point}: {error}" if error else f"{'●' if enabled else '○'} {point}"
         colour: ColourRole = "fails" if enabled and not error else "dim"
         cells = (_Removal(point),)
-        return PanelRow(text, "✕", "dim", colour, RowStyle.ENTRY, target=point, cells=cells)
+        return PanelRow(text, "✕", "dim", colour, RowStyle.ENTRY, payload=point, cells=cells)
 
 
 def _target_rows(tree: SearchTree, node: int) -> Iterator[PanelRow]:
@@ -212,7 +212,7 @@ def _header(text: str, order: SortOrder, columns: tuple[SortColumn, ...], width:
 
     names = "\t".join(mark(column) + column for column in columns)
     text = f"{text} {mark(SortColumn.NAME)}".strip()
-    return replace(heading(text, names), target=SortColumn.NAME, cells=columns, column_width=width)
+    return replace(heading(text, names), payload=SortColumn.NAME, cells=columns, column_width=width)
 
 
 def _format_cost(cost: float, tree: SearchTree) -> str:

@@ -143,13 +143,13 @@ class NodeView(RowListView):
     def selected(self) -> Hashable:
         return None
 
-    def choose(self, target: Hashable) -> None:
-        if isinstance(target, Improvement):
-            self.session.stepper.go_to(target.step)
-        elif isinstance(target, int):
-            self.session.stepper.select_node(target)
+    def choose(self, payload: Hashable) -> None:
+        if isinstance(payload, Improvement):
+            self.session.stepper.go_to(payload.step)
+        elif isinstance(payload, int):
+            self.session.stepper.select_node(payload)
         else:
-            super().choose(target)
+            super().choose(payload)
 
 
 def _path_rows(problem: SteppedProblem, tree: SearchTree, node: int) -> Iterator[PanelRow]:
@@ -191,7 +191,7 @@ def _note_rows(step: TreeStep, node: int) -> Iterator[PanelRow]:
     if how := improvement_text(tree, node):
         old = tree.replaced_nodes(node)[0]
         was = f"was {format_amount(tree.costs(old)[0])}, by {tree.name(old)}"
-        yield PanelRow(how.capitalize(), was, "holds", target=old)
+        yield PanelRow(how.capitalize(), was, "holds", payload=old)
     if (rest := tree.overestimate(node)) is not None:
         cost = format_amount(rest)
         yield note(f"⚠ h overestimates: the rest of the plan costs only {cost}.", "fails")
@@ -220,7 +220,7 @@ def _was_tried(attempt: ActionAttempt) -> bool:
 def _attempt_row(attempt: ActionAttempt) -> PanelRow:
     mark, colour = _MARKS[attempt.outcome]
     detail = f"{mark} {format_symbols(attempt.detail)}"
-    return PanelRow(attempt.label, detail, colour, target=attempt.node)
+    return PanelRow(attempt.label, detail, colour, payload=attempt.node)
 
 
 def _inapplicable_rows(attempts: Sequence[ActionAttempt]) -> Iterator[PanelRow]:
@@ -333,7 +333,7 @@ def _outcome_rows(session: Session) -> Iterator[PanelRow]:
 def _plan_rows(search: SearchSnapshot, result: Plan) -> Iterator[PanelRow]:
     for number, plan in enumerate(search.plans, 1):
         cost = f"cost {format_amount(plan.cost / MICRO)}"
-        yield PanelRow(f"Plan {number}, at step {plan.step:,}", cost, "plan", target=plan)
+        yield PanelRow(f"Plan {number}, at step {plan.step:,}", cost, "plan", payload=plan)
     yield note(stop_reason_text(search, result) if result else f"It stopped with {result}.")
 
 
@@ -345,7 +345,7 @@ def _unproved_rows(tree: SearchTree) -> Iterator[PanelRow]:
     yield note("This heuristic may overestimate, so a cheaper plan may exist.")
     if too_high := [node for node in tree.plan if tree.overestimate(node) is not None]:
         text = f"at {format_count(len(too_high), 'node')} of the plan"
-        yield PanelRow("⚠ h is too high", text, "fails", "fails", target=too_high[0])
+        yield PanelRow("⚠ h is too high", text, "fails", "fails", payload=too_high[0])
 
 
 def _new_plan_rows(position: SearchPosition) -> Iterator[PanelRow]:

@@ -65,7 +65,7 @@ def _header(text: str, *columns: str) -> PanelRow:
 
 
 def _entry(node: GraphNode, *cells: str) -> PanelRow:
-    row = PanelRow(node.name, "\t".join(cells), "text", style=RowStyle.ENTRY, target=node)
+    row = PanelRow(node.name, "\t".join(cells), "text", style=RowStyle.ENTRY, payload=node)
     return replace(row, column_width=_COLUMN_WIDTH)
 
 

@@ -39,5 +39,5 @@ class RouteView(RowListView):
         steps = step_rows(moment, "Step", lambda s: split_variant(s, moment.domain.actions)[1])
         return [heading("Route", moment.goal or ""), start, *steps]
 
-    def choose(self, target: Hashable) -> None:
-        self.session.navigation.select_target(str(target))
+    def choose(self, payload: Hashable) -> None:
+        self.session.navigation.select_target(str(payload))

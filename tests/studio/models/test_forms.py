@@ -15,6 +15,6 @@ from studio.models import forms
 )
 def test_a_typed_list_loses_only_the_brackets_around_all_of_it(typed, values):
     draft = Draft("sky.yaml", lambda _: "facts: {Sky: {values: [Clear, Rain]}}")
-    field = forms.Field(("facts", "Sky", "values"), forms.Input.VALUES)
+    field = forms.FormField(("facts", "Sky", "values"), forms.Input.VALUES)
     forms.write(draft, draft.load(), field, typed)
     assert draft.load().facts["Sky"].type.values == values

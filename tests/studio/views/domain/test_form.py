@@ -9,7 +9,7 @@ from goap.editing.completion import describe_key
 from goap.editing.draft import Draft
 from goap.formats.writer import dumps
 from studio.models import forms
-from studio.models.forms import Field, Input
+from studio.models.forms import FormField, Input
 from tests.support.hauling import HAULING
 
 FIRE = """\
@@ -299,7 +299,11 @@ def test_a_field_holds_text_that_means_what_the_file_says(user, sample):
         values |= {row.editable.key: row.editable.text for row in inspector.rows() if row.editable}
     draft = Draft(document.editor.main_file)
     for field, typed in values.items():
-        if isinstance(field, Field) and typed and field.input not in (Input.NAME, Input.PRESENCE):
+        if (
+            isinstance(field, FormField)
+            and typed
+            and field.input not in (Input.NAME, Input.PRESENCE)
+        ):
             forms.write(draft, domain, field, typed)
     assert draft.changed
     assert draft.load() == domain

@@ -89,7 +89,7 @@ def test_a_node_that_a_beam_pruned_is_not_open_and_says_why(user, search):
     assert stepper.step.status(node) is NodeStatus.PRUNED
     assert (tree.name(node), "pruned") in cards(user)
     assert "Pruned: " in user.says(user.window.panels.node)
-    assert node not in [row.target for row in user.window.panels.open_list.row_list.rows]
+    assert node not in [row.payload for row in user.window.panels.open_list.row_list.rows]
     user.keys("Shift+F11")
     user.settle()
     assert not user.window.panels.search.overview.grab().isNull()
@@ -176,7 +176,7 @@ def test_a_live_search_is_repeated_and_confirmed(user):
     with subprocess.Popen(run, stdout=subprocess.DEVNULL) as game:
         try:
             games = user.window.panels.start.games
-            user.wait(lambda: games.rows[1].target)
+            user.wait(lambda: games.rows[1].payload)
             user.click_row(games, games.rows[1].text)
             user.wait(lambda: (now := user.session.moment) and now.choice and now.choice.search)
             confirm_through_every_phase(user)
