@@ -1,6 +1,8 @@
-"""The C# planner on .NET against the compiled kernel: the time of a search, and what it allocates.
+"""The C# runtime on .NET: a search against the compiled kernel, and the frames of large crowds.
 
-    python -m tests.benchmarks.csharp [DATA]
+    python -m tests.benchmarks.csharp [searches|crowds] [DATA]
+
+A crowd's time is its thread's CPU time, with the game's code, over ten seconds at 60 frames each.
 
 DATA holds `workloads/` and `long-plans/`, as for the benchmarks `search` and `long_plans`. Both
 sides have compiled the goal, and use an agent's limits. They take turns, so that a slow spell of
@@ -13,7 +15,7 @@ import sys
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, mean, median
 
 import goap
 from goap.model.candidates import listed_candidates
@@ -24,10 +26,13 @@ from goap.search.options import agent_options
 from tests.benchmarks.search import judged, missed, row, table
 from tests.benchmarks.timing import seconds_per_call
 from tests.support import dotnet
+from tests.support.csharp_crowds import measure, settlement_domains
 from tests.support.outside_data import ROOT
 from tests.support.planner_twin import driver, loading
 
 MOST_TIMES_SLOWER = 2
+MOST_MICROSECONDS_A_TICK = 0.3
+MOST_MILLISECONDS_A_FRAME = 4
 ROUNDS = 5
 BATCH_SECONDS = 0.01
 
@@ -72,7 +77,7 @@ def compare(ask, domain):
             yield min(ours), min(theirs), size
 
 
-def main(data):
+def searches(data):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(dotnet.command("dotnet", driver()), **pipes) as process:
 
@@ -95,8 +100,38 @@ def main(data):
                 size := max(size for _, _, size in results),
             )
             missed.extend([f"{name}: {size} bytes"] if size else [])
-    sys.exit("\n".join(["Missed:", *missed]) if missed else 0)
 
+
+def crowds(_):
+    """Settlers have districts of twelve, each with some 260 things."""
+    table("A crowd", "agents", "µs a tick, median", "ms a frame, mean", "busy", "KB each", "bytes")
+    frames, first_minute = (600, 1 / 60), [(40, 0.5), (160, 0.25)]
+    limited = settlement_domains(nearest=4, max_expansions=60)
+    for name, domains, count, options in [
+        ("woodcutters", [goap.sample("woodcutter")], 10_000, {"settlement": False}),
+        ("settlers", settlement_domains(), 120, {}),
+        ("settlers with small searches", limited, 1000, {}),
+        ("settlers with small searches", limited, 10_000, {}),
+        ("such settlers, each run every 0.1 s", limited, 10_000, {"every": 0.1}),
+    ]:
+        options = {"settlement": True, "timed": True} | options
+        [[*_, last]] = measure("dotnet", domains, count, [*first_minute, frames], **options)
+        tick, frame = median(last["seconds"]) / count * 1e6, mean(last["seconds"]) * 1e3
+        row(
+            label := f"{count:,} {name}",
+            judged(f"{label}: a tick", tick, MOST_MICROSECONDS_A_TICK, at_most=True),
+            judged(f"{label}: a frame", frame, MOST_MILLISECONDS_A_FRAME, at_most=True),
+            last["busy"],
+            f"{last['memory'] / count / 1000:.1f}",
+            last["bytes"],
+        )
+
+
+PARTS = {part.__name__: part for part in (searches, crowds)}
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT)
+    wanted = [name for name in sys.argv[1:] if name in PARTS]
+    data = next((Path(name) for name in sys.argv[1:] if name not in PARTS), ROOT)
+    for name in wanted or PARTS:
+        PARTS[name](data)
+    sys.exit("\n".join(["Missed:", *missed]) if missed else 0)

@@ -33,7 +33,7 @@ missed = []
 def judged(name, ratio, target, *, at_most=False):
     if ratio > target if at_most else ratio < target:
         missed.append(f"{name}: {ratio:,.2f} against {target:,}")
-    return f"{ratio:,.0f}" if ratio >= 20 else f"{ratio:.1f}"
+    return f"{ratio:,.0f}" if ratio >= 20 else f"{ratio:.1f}" if ratio >= 0.5 else f"{ratio:.2f}"
 
 
 def table(title, *columns):

@@ -41,7 +41,8 @@ namespace Goap.Tests
         {
             try
             {
-                var domain = Domain.Load(File.ReadAllText(arguments.FirstOrDefault() ?? throw new GoapException(Usage)));
+                var domain =
+                    Domain.Load(File.ReadAllText(arguments.FirstOrDefault() ?? throw new GoapException(Usage)));
                 var run = new HeadlessRun(domain, arguments.Skip(1).ToArray());
                 using var output = new StreamWriter(Console.OpenStandardOutput()) { NewLine = "\n" };
                 run.Crowd.EventReported += happened => output.WriteLine(happened);
@@ -72,7 +73,8 @@ namespace Goap.Tests
         private static bool TryParse(string text, out double number) =>
             double.TryParse(text, NumberStyles.Float, CultureInfo.InvariantCulture, out number);
 
-        private static double ParseSeconds(string text) => TryParse(text, out double number) && Timers.IsDuration(number)
+        private static double ParseSeconds(string text) =>
+            TryParse(text, out double number) && Timers.IsDuration(number)
             ? number
             : throw new GoapException($"'{text}' is not 0 or more seconds");
 

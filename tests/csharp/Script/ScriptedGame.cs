@@ -6,7 +6,9 @@ using System.Linq;
 
 namespace Goap.Tests
 {
-    /// <summary>A game for any domain: it binds and senses facts, provides targets, walks, and fails at times.</summary>
+    /// <summary>
+    /// A game for any domain: it binds and senses facts, provides targets, walks, and fails at times.
+    /// </summary>
     internal sealed class ScriptedGame
     {
         private readonly Brain<Body> brain;
@@ -39,7 +41,8 @@ namespace Goap.Tests
             }
         }
 
-        public Agent Add(Crowd crowd, AgentOptions options) => crowd.Add(brain, new Body { Values = new(initial) }, options);
+        public Agent Add(Crowd crowd, AgentOptions options) =>
+            crowd.Add(brain, new Body { Values = new(initial) }, options);
 
         /// <summary>Sets a fact in the owner, and returns false if the owner does not have it.</summary>
         public bool Set(Agent agent, string fact, Value value)
@@ -53,7 +56,8 @@ namespace Goap.Tests
             var body = (Body)agent.Owner;
             if (verb == "stun") body.IsStunned = given[0].Bool;
             else if (verb == "vanish") things[given[0].String].Remove(given[1].String);
-            else if (things[given[0].String].Find(given[1].String) is Target target) target.Position = Position.Read(given[2]);
+            else if (things[given[0].String].Find(given[1].String) is Target target)
+                target.Position = Position.Read(given[2]);
         }
 
         private static double ByStreets(Body body, Position start, Position end) =>

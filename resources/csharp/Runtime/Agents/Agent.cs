@@ -5,18 +5,25 @@ using System.Linq;
 
 namespace Goap
 {
-    /// <summary>One character, as the game inspects and directs it. <c>Crowd.Add</c> creates it, and its crowd runs it.</summary>
-    /// <remarks>A name that a reload has removed from the domain may still be used, and has no effect on plans.</remarks>
+    /// <summary>
+    /// One character, as the game inspects and directs it. <c>Crowd.Add</c> creates it, and its crowd runs it.
+    /// </summary>
+    /// <remarks>
+    /// A name that a reload has removed from the domain may still be used, and has no effect on plans.
+    /// </remarks>
     public class Agent
     {
         private static readonly PlanEnd Manual = new(ReplanReason.Manual);
 
+        internal SensorRunner Sensors;
         private Func<Position, Position, double>? measure;
 
-        internal Agent(Crowd crowd, Workspace workspace, object owner, string name, double phase, in AgentOptions options)
+        internal Agent(
+            Crowd crowd, Workspace workspace, object owner, string name, double phase, in AgentOptions options)
         {
             (Crowd, Workspace, Brain, Owner, Name, Phase) = (crowd, workspace, workspace.Brain, owner, name, phase);
-            (Facts, Sensors, Memory) = (new Blackboard(this), new SensorRunner(Brain.Sensors.Length), new AgentMemory(this));
+            (Facts, Sensors, Memory) =
+                (new Blackboard(this), new SensorRunner(Brain.Sensors.Length), new AgentMemory(this));
             (ActivePlan, Availability) = (new ActivePlan(Domain), new Availability(this));
             ModeSpec? mode = options.Mode is ModeName given
                 ? Domain.FindMode(given) ?? Domain.FindMode(Brain.Wiring.Domain.Mode(given).Name)
@@ -48,7 +55,9 @@ namespace Goap
         /// <summary>The goal that it pursues, or null.</summary>
         public GoalVariant? Goal => Controller.Selector.Goal;
 
-        /// <summary>The plan that it follows, with the finished steps; or null. It is valid until the next tick.</summary>
+        /// <summary>
+        /// The plan that it follows, with the finished steps; or null. It is valid until the next tick.
+        /// </summary>
         public Plan? Plan => Controller.HasPlan ? ActivePlan.Plan : null;
 
         /// <summary>How many steps of its plan are finished.</summary>
@@ -63,17 +72,20 @@ namespace Goap
         /// <summary>Whether it has been stopped or removed.</summary>
         public bool IsStopped => Controller.State == AgentState.Stopped;
 
-        /// <summary>The latest decision that it acted on, with <see cref="CrowdOptions.KeepDecisions"/>; or null.</summary>
+        /// <summary>
+        /// The latest decision that it acted on, with <see cref="CrowdOptions.KeepDecisions"/>; or null.
+        /// </summary>
         public Decision? Decision => Controller.Selector.Decided?.Decision;
 
-        /// <summary>Where it is: by simulated travel, or else by the brain's <c>Locate</c>, or else by the domain.</summary>
+        /// <summary>
+        /// Where it is: by simulated travel, or else by the brain's <c>Locate</c>, or else by the domain.
+        /// </summary>
         public Position Position => SimulatedPosition ?? (Brain.Wiring.Locate == null ? Domain.Position : Locate());
 
         internal CompiledBrain Brain { get; private set; }
         internal Workspace Workspace { get; private set; }
         internal AgentController Controller { get; }
         internal Blackboard Facts { get; }
-        internal SensorRunner Sensors { get; }
         internal Availability Availability { get; }
 
         /// <summary>The plan that it follows, or else the last one.</summary>
@@ -85,6 +97,7 @@ namespace Goap
         /// <summary>Where travel has taken an agent that no game moves. Null before it first travels.</summary>
         internal Position? SimulatedPosition { get; set; }
 
+        internal bool HasMemoriesToUpdate { get; set; }
         internal bool IsRemoved { get; set; }
 
         /// <summary>Whether its crowd is to report its restraints at the end of the tick.</summary>
@@ -93,7 +106,8 @@ namespace Goap
         internal ICrowdObserver? Observer => IsRemoved ? null : Crowd.Stream.Observer;
 
         /// <summary><see cref="Measure"/>, if the game has its own distances.</summary>
-        internal Func<Position, Position, double>? GameMeasure => Brain.Wiring.Measure == null ? null : measure ??= Measure;
+        internal Func<Position, Position, double>? GameMeasure =>
+            Brain.Wiring.Measure == null ? null : measure ??= Measure;
 
         /// <summary>The value of a fact, by name. See <see cref="Get{T}"/> and <see cref="Set{T}"/>.</summary>
         public Value this[string fact]
@@ -105,8 +119,12 @@ namespace Goap
         /// <summary>Returns the value of a fact. For a two-way binding, that is the owner's own value.</summary>
         public T Get<T>(Fact<T> fact) => fact.Converter.FromValue(Facts.Get(Domain.FindFact(fact), fact.Name));
 
-        /// <summary>Sets a fact, and with a two-way binding the owner's value. A sensor's value is clamped to fit.</summary>
-        /// <exception cref="GoapException">The value is out of range, or the fact is a belief or bound read-only.</exception>
+        /// <summary>
+        /// Sets a fact, and with a two-way binding the owner's value. A sensor's value is clamped to fit.
+        /// </summary>
+        /// <exception cref="GoapException">
+        /// The value is out of range, or the fact is a belief or bound read-only.
+        /// </exception>
         public void Set<T>(Fact<T> fact, T value) =>
             Facts.Set(Domain.FindFact(fact), fact.Name, fact.Converter.ToValue(value));
 
@@ -130,13 +148,16 @@ namespace Goap
             Sense();
         }
 
-        /// <summary>Gives it a goal of its domain, or takes one away. A plan for such a goal ends in the next tick.</summary>
+        /// <summary>
+        /// Gives it a goal of its domain, or takes one away. A plan for such a goal ends in the next tick.
+        /// </summary>
         public void SetGoalEnabled(GoalName goal, bool isEnabled)
         {
             Availability.Switch(RestraintKind.GoalRemoved, Known(goal), isEnabled);
             Controller.DiscardSelection();
             if (!isEnabled && Goal?.Goal.Name == goal.Name)
-                Controller.RequestEnd(new PlanEnd(ReplanReason.GoalNoLongerValid, new Detail("{2} was removed", goal.Name)), true);
+                Controller.RequestEnd(
+                    new PlanEnd(ReplanReason.GoalNoLongerValid, new Detail("{2} was removed", goal.Name)), true);
         }
 
         /// <summary>Switches an action on or off. A plan that still needs it ends in the next tick.</summary>
@@ -149,7 +170,9 @@ namespace Goap
                 if (ActivePlan[at].Spec.Name == name) Controller.RequestEnd(SwitchedOff(ReplanReason.Manual, name));
         }
 
-        /// <summary>Switches the actions and goals of a group or an included file on or off, apart from those off by name.</summary>
+        /// <summary>
+        /// Switches the actions and goals of a group or an included file on or off, apart from those off by name.
+        /// </summary>
         public void SetGroupEnabled(string group, bool isEnabled)
         {
             bool IsMember(Declaration each) => Availability.IsInGroup(each, group);
@@ -162,7 +185,8 @@ namespace Goap
             Availability.SetDisabledGroups(isEnabled ? off.Where(each => each != group) : off.Append(group));
             Controller.DiscardSelection();
             if (isEnabled || !Controller.HasPlan) return;
-            if (IsMember(ActivePlan.Goal.Spec)) Controller.RequestEnd(SwitchedOff(ReplanReason.GoalNoLongerValid, group), true);
+            if (IsMember(ActivePlan.Goal.Spec))
+                Controller.RequestEnd(SwitchedOff(ReplanReason.GoalNoLongerValid, group), true);
             for (int at = ActivePlan.Index; at < ActivePlan.Count; at++)
                 if (IsMember(ActivePlan[at].Spec)) Controller.RequestEnd(SwitchedOff(ReplanReason.Manual, group));
         }
@@ -184,7 +208,9 @@ namespace Goap
         /// <summary>Returns its facts, mode, memory, cooldowns and settings as JSON. The plan is not saved.</summary>
         public string Save() => SavedAgent.Write(new JsonWriter(), this).ToString();
 
-        /// <summary>Loads what <see cref="Save"/> returned, and plans again. During a tick, this happens at its end.</summary>
+        /// <summary>
+        /// Loads what <see cref="Save"/> returned, and plans again. During a tick, this happens at its end.
+        /// </summary>
         /// <exception cref="GoapException">The data is damaged. Nothing has changed.</exception>
         public void Restore(string saved) => SavedCrowd.Restore(this, saved);
 
@@ -197,10 +223,12 @@ namespace Goap
             if (!Brain.HasSensing) return;
             if (Brain.BoundFacts.Length > 0) Facts.ReadBindings();
             Sensors.RunDue(this, Crowd.Time);
-            if (Memory.IsActive) Memory.UpdateFacts();
+            if (HasMemoriesToUpdate) Memory.UpdateFacts();
         }
 
-        /// <summary>Returns the game's path length, or else the straight distance; infinity if there is no way.</summary>
+        /// <summary>
+        /// Returns the game's path length, or else the straight distance; infinity if there is no way.
+        /// </summary>
         internal double Measure(Position start, Position end)
         {
             try
@@ -269,7 +297,8 @@ namespace Goap
     /// <summary>An agent, with the type of its owner.</summary>
     public sealed class Agent<TOwner> : Agent where TOwner : class
     {
-        internal Agent(Crowd crowd, Workspace workspace, TOwner owner, string name, double phase, in AgentOptions options)
+        internal Agent(
+            Crowd crowd, Workspace workspace, TOwner owner, string name, double phase, in AgentOptions options)
             : base(crowd, workspace, owner, name, phase, options) { }
 
         /// <summary>The game's object that it controls.</summary>

@@ -12,7 +12,9 @@ namespace Goap
         /// <summary>Does the work of one tick. On Success, the agent applies the action's effects.</summary>
         public abstract StepStatus Tick(TOwner owner, Step step);
 
-        /// <summary>Runs once after each start, when the work ends. <see cref="Step.Status"/> says how it ended.</summary>
+        /// <summary>
+        /// Runs once after each start, when the work ends. <see cref="Step.Status"/> says how it ended.
+        /// </summary>
         public virtual void Stop(TOwner owner, Step step) { }
 
         void IAgentAction.Start(object owner, Step step) => Start((TOwner)owner, step);

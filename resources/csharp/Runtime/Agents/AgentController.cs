@@ -10,7 +10,9 @@ namespace Goap
         /// <summary>It has no plan, and waits in the planning queue.</summary>
         Selecting,
 
-        /// <summary>The last selection found no plan. A relevant change or the end of a back-off leads to Selecting.</summary>
+        /// <summary>
+        /// The last selection found no plan. A relevant change or the end of a back-off leads to Selecting.
+        /// </summary>
         Idle,
 
         /// <summary>It follows a plan, and at times reviews it with a selection while the plan goes on.</summary>
@@ -19,15 +21,17 @@ namespace Goap
         /// <summary>The game's code threw. The end of a back-off leads to Selecting.</summary>
         Faulted,
 
-        /// <summary>The game stopped or removed it. Only <see cref="AgentController.Resume"/> leaves this state.</summary>
+        /// <summary>
+        /// The game stopped or removed it. Only <see cref="AgentController.Resume"/> leaves this state.
+        /// </summary>
         Stopped,
     }
 
     /// <summary>The state machine that decides when one agent plans and acts.</summary>
     /// <remarks>
     /// It has a plan only while Executing, or from its removal to the end of that tick. Every plan ends in
-    /// <see cref="EndPlan"/>. A selection finishes at most once a tick. No exception leaves a method that the crowd or its
-    /// queue calls: each becomes a fault of this agent.
+    /// <see cref="EndPlan"/>. A selection finishes at most once a tick. No exception leaves a method that the crowd or
+    /// its queue calls: each becomes a fault of this agent.
     /// </remarks>
     internal sealed class AgentController
     {
@@ -80,7 +84,8 @@ namespace Goap
                 if (t >= nextModeCheck) TestTransitions(t);
                 if (isEndRequested) Interrupt(requestedEnd);
                 if (HasPlan) Execute(dt, t);
-                if (State != AgentState.Executing || t >= policy.ReviewDue || t >= policy.Blocked.CheckDue) JoinQueue(t);
+                if (State != AgentState.Executing || t >= policy.ReviewDue || t >= policy.Blocked.CheckDue)
+                    JoinQueue(t);
             }
             catch (Exception error)
             {
@@ -99,7 +104,8 @@ namespace Goap
                     SetState(AgentState.Selecting);
                     return true;
                 }
-                if (State != AgentState.Executing || !policy.Blocked.MayHavePlan(Selector, PlanningState(), t)) return false;
+                if (State != AgentState.Executing || !policy.Blocked.MayHavePlan(Selector, PlanningState(), t))
+                    return false;
                 policy.RequestReview(t);
                 return executor.IsInterruptible;
             }
@@ -110,7 +116,9 @@ namespace Goap
             }
         }
 
-        /// <summary>Goes on with the selection, and acts on its result. Returns true if the agent can leave the queue.</summary>
+        /// <summary>
+        /// Goes on with the selection, and acts on its result. Returns true if the agent can leave the queue.
+        /// </summary>
         public bool SelectGoal(int expansions, out long used)
         {
             (double t, PendingSelection? pending) = (agent.Crowd.Time, null);
@@ -139,8 +147,8 @@ namespace Goap
         }
 
         /// <summary>
-        /// Starts the next step, although the review that is due has not finished. Returns true if the agent can leave the
-        /// queue, because a postponed review was used instead.
+        /// Starts the next step, although the review that is due has not finished. Returns true if the agent can leave
+        /// the queue, because a postponed review was used instead.
         /// </summary>
         public bool ContinuePlan()
         {
@@ -164,7 +172,9 @@ namespace Goap
             return true;
         }
 
-        /// <summary>Has the plan ended in the next tick. An earlier request wins, unless this one replaces it.</summary>
+        /// <summary>
+        /// Has the plan ended in the next tick. An earlier request wins, unless this one replaces it.
+        /// </summary>
         public void RequestEnd(in PlanEnd end, bool replaces = false)
         {
             if (replaces || !isEndRequested) (requestedEnd, isEndRequested) = (end, true);
@@ -227,7 +237,8 @@ namespace Goap
             agent.Note($"the domain {agent.Domain.Name} was reloaded");
             try
             {
-                if (mayBreak && plan.RemainingCost(executor.Running != null, out _) == null) Interrupt(ReplanPolicy.Reloaded);
+                if (mayBreak && plan.RemainingCost(executor.Running != null, out _) == null)
+                    Interrupt(ReplanPolicy.Reloaded);
             }
             catch (Exception error)
             {
@@ -242,7 +253,8 @@ namespace Goap
         {
             nextModeCheck = Timers.NextDue(t, agent.Domain.Replan.TransitionsEvery, 0);
             Context context = agent.Workspace.PlainContextFor(agent);
-            ModeTransition? fired = FirstFiring(agent.Domain.Transitions, context) ?? FirstFiring(Mode!.Transitions, context);
+            ModeTransition? fired =
+                FirstFiring(agent.Domain.Transitions, context) ?? FirstFiring(Mode!.Transitions, context);
             if (fired != null && fired.To != Mode) ChangeMode(fired);
         }
 
@@ -256,10 +268,10 @@ namespace Goap
         private void ChangeMode(ModeTransition transition)
         {
             ModeSpec mode = transition.To;
+            var when = new PlanEnd(default, transition.When.Source);
             if (agent.Crowd.Stream.IsActive)
                 agent.Crowd.Stream.Publish(
-                    agent, AgentEventKind.ModeChanged,
-                    new AgentEvent { Mode = mode, PreviousMode = Mode, End = new PlanEnd(default, transition.When.Source) });
+                    agent, AgentEventKind.ModeChanged, new AgentEvent { Mode = mode, PreviousMode = Mode, End = when });
             EnterMode(mode);
             Interrupt(new PlanEnd(ReplanReason.ModeChanged, mode.Name));
             Value result = agent.Facts.Apply(
@@ -284,7 +296,9 @@ namespace Goap
             if (isBetweenSteps) GoOnBetweenSteps(t);
         }
 
-        /// <summary>If a review is due, the next step waits for it, but only until <see cref="ContinuePlan"/>.</summary>
+        /// <summary>
+        /// If a review is due, the next step waits for it, but only until <see cref="ContinuePlan"/>.
+        /// </summary>
         private void GoOnBetweenSteps(double t)
         {
             if (policy.CheckBetweenSteps() is PlanEnd end) EndPlan(end);
@@ -354,7 +368,9 @@ namespace Goap
             if (executor.Running == null) StartNextStep();
         }
 
-        /// <summary>Loads a selection's plan as the workspace's next one, and returns false if it is already out of date.</summary>
+        /// <summary>
+        /// Loads a selection's plan as the workspace's next one, and returns false if it is already out of date.
+        /// </summary>
         private bool CanStart(PendingSelection pending)
         {
             ActivePlan next = agent.Workspace.NextPlan;

@@ -4,7 +4,9 @@ using System;
 
 namespace Goap
 {
-    /// <summary>Connects a domain to a game: its actions, facts, targets and travel. Any number of agents share it.</summary>
+    /// <summary>
+    /// Connects a domain to a game: its actions, facts, targets and travel. Any number of agents share it.
+    /// </summary>
     /// <typeparam name="TOwner">The game's object that an agent controls.</typeparam>
     /// <remarks>
     /// The first <c>Crowd.Add</c> reports all mistakes together. From then on the brain cannot change, and crowds on
@@ -46,8 +48,8 @@ namespace Goap
             Perform(Wiring.OtherActions, tick, start, stop, writesBindings);
 
         /// <summary>
-        /// Lets all that has no code run as in <c>goap run</c>: an action takes its <c>duration</c>, a callable gives its
-        /// stand-in, a kind has only its listed targets, and travel takes the domain's <c>speed</c>.
+        /// Lets all that has no code run as in <c>goap run</c>: an action takes its <c>duration</c>, a callable gives
+        /// its stand-in, a kind has only its listed targets, and travel takes the domain's <c>speed</c>.
         /// </summary>
         public Brain<TOwner> SimulateTheRest()
         {
@@ -55,7 +57,9 @@ namespace Goap
             return this;
         }
 
-        /// <summary>Reads a fact from the owner in every tick. A reading is rounded and clamped to fit the fact.</summary>
+        /// <summary>
+        /// Reads a fact from the owner in every tick. A reading is rounded and clamped to fit the fact.
+        /// </summary>
         /// <param name="fact">The fact.</param>
         /// <param name="read">Returns the owner's value.</param>
         /// <param name="write">Stores an effect in the owner. Without it, the game must cause the effect.</param>
@@ -77,7 +81,9 @@ namespace Goap
         /// <param name="name">Its name in events and in <see cref="Agent.Refresh"/>.</param>
         /// <param name="every">Seconds between runs. It also runs at once, and after an effect on its facts.</param>
         /// <param name="run">Its code.</param>
-        /// <param name="facts">The facts that it sets. The planner assumes effects on them, but they are not stored.</param>
+        /// <param name="facts">
+        /// The facts that it sets. The planner assumes effects on them, but they are not stored.
+        /// </param>
         public Brain<TOwner> Sensor(string name, double every, Action<TOwner, Agent> run, params FactName[] facts)
         {
             string[] names = Array.ConvertAll(facts, fact => fact.Name);
@@ -85,9 +91,13 @@ namespace Goap
             return this;
         }
 
-        /// <summary>Provides the targets of a kind from a list that the game keeps up to date. This is the quick way.</summary>
+        /// <summary>
+        /// Provides the targets of a kind from a list that the game keeps up to date. This is the quick way.
+        /// </summary>
         /// <param name="kind">The kind of target.</param>
-        /// <param name="list">Returns the list for an owner. It is called in every tick of a plan with such a target.</param>
+        /// <param name="list">
+        /// Returns the list for an owner. It is called in every tick of a plan with such a target.
+        /// </param>
         /// <param name="isValid">Returns false for a target that this owner may not use.</param>
         /// <param name="onlyFor">The name of one action or goal. By default, it serves all the others.</param>
         public Brain<TOwner> Targets(
@@ -95,11 +105,14 @@ namespace Goap
             string? onlyFor = null) =>
             Provide(new Provider(kind.Name, onlyFor, owner => list((TOwner)owner), null, Untyped(isValid)));
 
-        /// <summary>Provides the targets of a kind by adding them to an empty list, as often as in every tick.</summary>
+        /// <summary>
+        /// Provides the targets of a kind by adding them to an empty list, as often as in every tick.
+        /// </summary>
         public Brain<TOwner> Targets(
             KindName kind, Action<TOwner, TargetList> fill, Func<TOwner, Target, bool>? isValid = null,
             string? onlyFor = null) =>
-            Provide(new Provider(kind.Name, onlyFor, null, (owner, list) => fill((TOwner)owner, list), Untyped(isValid)));
+            Provide(new Provider(
+                kind.Name, onlyFor, null, (owner, list) => fill((TOwner)owner, list), Untyped(isValid)));
 
         /// <summary>Says where an owner is. Without this, every agent is at the domain's <c>position</c>.</summary>
         public Brain<TOwner> Locate(Func<TOwner, Position> position)
@@ -113,7 +126,9 @@ namespace Goap
         /// Heads for the step's target for one tick. It may always return Running: the walk ends within <c>reach</c>.
         /// </param>
         /// <param name="stop">Runs when the walk is over, for any reason.</param>
-        /// <param name="distance">Returns a path's length, or infinity if there is none. It replaces straight lines.</param>
+        /// <param name="distance">
+        /// Returns a path's length, or infinity if there is none. It replaces straight lines.
+        /// </param>
         /// <param name="patience">
         /// A walk fails after this many seconds without moving, or six times as many without getting nearer.
         /// </param>
@@ -137,7 +152,8 @@ namespace Goap
         }
 
         /// <summary>Runs code after an action has succeeded, and its effects have been applied.</summary>
-        public Brain<TOwner> AfterAction(ActionName action, Action<TOwner, Agent> run) => After(action.Name, false, run);
+        public Brain<TOwner> AfterAction(ActionName action, Action<TOwner, Agent> run) =>
+            After(action.Name, false, run);
 
         /// <summary>Runs code after a goal has been completed.</summary>
         public Brain<TOwner> AfterGoal(GoalName goal, Action<TOwner, Agent> run) => After(goal.Name, true, run);

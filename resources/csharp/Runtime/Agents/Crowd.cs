@@ -31,15 +31,20 @@ namespace Goap
             (this.options, Queue, Stream) =
                 (options, new PlanningQueue(options.ExpansionsPerTick, options.AgentsPerTick), new EventStream(this));
 
-        /// <summary>Gets every event, in order, once all agents have run. A handler may do anything to an agent.</summary>
+        /// <summary>
+        /// Gets every event, in order, once all agents have run. A handler may do anything to an agent.
+        /// </summary>
         public event Action<AgentEvent> EventReported
         {
             add => Stream.Subscribe(value);
             remove => Stream.Unsubscribe(value);
         }
 
-        /// <summary>Gets a message, and any exception, when the game's code has failed. By default it prints them.</summary>
-        public Action<string, Exception?>? Log { get; set; } = (text, error) => Console.Error.WriteLine($"{text}\n{error}".Trim());
+        /// <summary>
+        /// Gets a message, and any exception, when the game's code has failed. By default it prints them.
+        /// </summary>
+        public Action<string, Exception?>? Log { get; set; } = (text, error) =>
+            Console.Error.WriteLine($"{text}\n{error}".Trim());
 
         /// <summary>The game time in seconds: the sum of all ticks, to the microsecond.</summary>
         public double Time { get; private set; }
@@ -83,7 +88,9 @@ namespace Goap
         /// <summary>Returns the agent with this name, or null.</summary>
         public Agent? Find(string name) => byName.TryGetValue(name, out Agent? agent) ? agent : null;
 
-        /// <summary>Ends an agent's plan, and removes it. During a tick, it stops at once and goes at the end.</summary>
+        /// <summary>
+        /// Ends an agent's plan, and removes it. During a tick, it stops at once and goes at the end.
+        /// </summary>
         /// <returns>False if it is not in this crowd.</returns>
         public bool Remove(Agent agent)
         {
@@ -131,23 +138,29 @@ namespace Goap
             }
         }
 
-        /// <summary>Gives an edited domain to the agents whose domain has its name, and to those that are added later.</summary>
+        /// <summary>
+        /// Gives an edited domain to the agents whose domain has its name, and to those that are added later.
+        /// </summary>
         /// <remarks>
-        /// They keep their facts by name, and their plans unless the edit breaks them or makes others win. During a tick,
-        /// this happens at its end.
+        /// They keep their facts by name, and their plans unless the edit breaks them or makes others win. During a
+        /// tick, this happens at its end.
         /// </remarks>
         /// <param name="domain">The edited domain.</param>
         /// <param name="replaces">The old domain's name, if that has changed.</param>
-        /// <exception cref="GoapException">No brain has such a domain, or its code would not fit. Nothing has changed.</exception>
+        /// <exception cref="GoapException">
+        /// No brain has such a domain, or its code would not fit. Nothing has changed.
+        /// </exception>
         public void Reload(Domain domain, string? replaces = null)
         {
             Dictionary<Wiring, Workspace> edited = workspaces
                 .Where(each => each.Value.Brain.Domain.Name == (replaces ?? domain.Name))
-                .ToDictionary(each => each.Key, each => NewWorkspace(each.Key.Recompile(each.Value.Brain.Domain, domain)));
+                .ToDictionary(each => each.Key, each =>
+                    NewWorkspace(each.Key.Recompile(each.Value.Brain.Domain, domain)));
             if (edited.Count == 0) throw new GoapException($"unknown domain '{replaces ?? domain.Name}'");
             Defer(() =>
             {
-                var edits = edited.ToDictionary(each => each.Key, each => new DomainEdit(workspaces[each.Key], each.Value));
+                var edits =
+                    edited.ToDictionary(each => each.Key, each => new DomainEdit(workspaces[each.Key], each.Value));
                 foreach (Workspace workspace in edited.Values)
                     (workspaces[workspace.Brain.Wiring] = workspace).ResetListed(StoredAttributes);
                 foreach (Agent agent in agents.ToArray())
@@ -155,11 +168,15 @@ namespace Goap
             });
         }
 
-        /// <summary>Returns what <see cref="Agent.Save"/> gives for every agent, and the listed targets, as JSON.</summary>
+        /// <summary>
+        /// Returns what <see cref="Agent.Save"/> gives for every agent, and the listed targets, as JSON.
+        /// </summary>
         public string Save() => SavedCrowd.Write(this);
 
         /// <summary>Restores all the agents that a save names. Add agents with those names first.</summary>
-        /// <exception cref="GoapException">The data is damaged, or names another agent. Nothing has changed.</exception>
+        /// <exception cref="GoapException">
+        /// The data is damaged, or names another agent. Nothing has changed.
+        /// </exception>
         public void Restore(string saved) => SavedCrowd.Restore(this, saved);
 
         /// <summary>Makes a change now or, if agents are running, at the end of the tick.</summary>
@@ -191,7 +208,9 @@ namespace Goap
                 foreach (TargetSource source in each.Value.Sources) source.Store(each.Value.Brain, attribute, value);
         }
 
-        /// <summary>Gives the listed targets their domains' values, and then those in <see cref="StoredAttributes"/>.</summary>
+        /// <summary>
+        /// Gives the listed targets their domains' values, and then those in <see cref="StoredAttributes"/>.
+        /// </summary>
         internal void ResetListedTargets()
         {
             foreach (Workspace workspace in workspaces.Values) workspace.ResetListed(StoredAttributes);
@@ -215,9 +234,11 @@ namespace Goap
                 workspaces[wiring] = workspace = NewWorkspace(wiring.Compile());
             string name = given.Name ?? NewName(workspace.Brain.Domain);
             if (byName.ContainsKey(name)) throw new GoapException($"there is already an agent named '{name}'");
-            if (name == SavedCrowd.TargetsKey) throw new GoapException($"an agent cannot be named '{name}', which saves use");
+            if (name == SavedCrowd.TargetsKey)
+                throw new GoapException($"an agent cannot be named '{name}', which saves use");
             if (!Timers.IsDuration(given.Every))
-                throw new GoapException($"an interval is a finite number of seconds, 0 or more, not {(Value)given.Every}");
+                throw new GoapException(
+                    $"an interval is a finite number of seconds, 0 or more, not {(Value)given.Every}");
             var agent = new Agent<TOwner>(this, workspace, owner, name, Timers.PhaseOf(added), given);
             added++;
             agents.Add(byName[name] = agent);

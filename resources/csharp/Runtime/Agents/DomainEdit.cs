@@ -5,13 +5,15 @@ using System.Linq;
 
 namespace Goap
 {
-    /// <summary>What a reload changes, and what of an agent's plan and state survives it. A brain's agents share one.</summary>
+    /// <summary>
+    /// What a reload changes, and what of an agent's plan and state survives it. A brain's agents share one.
+    /// </summary>
     internal sealed class DomainEdit
     {
         private readonly Domain old, edited;
 
-        // The old domain's actions and goals that are still there in a form that a running plan can use; and those of them
-        // in which no more than a cost has changed that a plan relies on.
+        // The old domain's actions and goals that are still there in a form that a running plan can use; and those of
+        // them in which no more than a cost has changed that a plan relies on.
         private readonly HashSet<Declaration> kept = new(), harmless = new();
         private readonly HashSet<string> touched = new();
         private readonly bool changesFacts;
@@ -22,13 +24,14 @@ namespace Goap
             foreach (ActionSpec action in old.Actions)
             {
                 ActionSpec? now = edited.FindAction(action.Name);
-                Compare(action, now != null && FormOf(action) == FormOf(now), now != null && RulesOf(action) == RulesOf(now));
+                if (now != null && FormOf(action) == FormOf(now)) Keep(action, RulesOf(action) == RulesOf(now));
                 if (!harmless.Contains(action) || action.Cost.Source != now!.Cost.Source) touched.Add(action.Name);
             }
             foreach (GoalSpec goal in old.Goals)
             {
                 GoalSpec? now = edited.FindGoal(goal.Name);
-                Compare(goal, now != null && FormOf(goal) == FormOf(now) && HasSameActions(goal, now), goal.Wants.Source == now?.Wants.Source);
+                if (now != null && FormOf(goal) == FormOf(now) && HasSameActions(goal, now))
+                    Keep(goal, goal.Wants.Source == now.Wants.Source);
                 if (!harmless.Contains(goal) || RulesOf(goal) != RulesOf(now!)) touched.Add(goal.Name);
             }
             changesFacts = !old.Facts.Select(Describe).SequenceEqual(edited.Facts.Select(Describe));
@@ -47,12 +50,15 @@ namespace Goap
 
         /// <summary>Returns a state as one of another version of its domain, with the values matched by name.</summary>
         /// <remarks>
-        /// A number is clamped to its new range, and any other value that does not fit is reset. An unedited belief keeps
-        /// its value, because an effect may have set it.
+        /// A number is clamped to its new range, and any other value that does not fit is reset. An unedited belief
+        /// keeps its value, because an effect may have set it.
         /// </remarks>
-        public static State Carry(State state, Domain domain) => state.Domain == domain ? state : Migrate(state, domain);
+        public static State Carry(State state, Domain domain) =>
+            state.Domain == domain ? state : Migrate(state, domain);
 
-        /// <summary>Returns a value for a fact whose declaration may have changed, or null if it does not fit.</summary>
+        /// <summary>
+        /// Returns a value for a fact whose declaration may have changed, or null if it does not fit.
+        /// </summary>
         public static Value? Fit(FactSpec fact, Value value)
         {
             try
@@ -70,7 +76,9 @@ namespace Goap
 
         public bool IsUnchanged(string name) => !touched.Contains(name);
 
-        /// <summary>Replaces variants of the old domain's goals by the new one's, and drops those that it does not keep.</summary>
+        /// <summary>
+        /// Replaces variants of the old domain's goals by the new one's, and drops those that it does not keep.
+        /// </summary>
         public void Carry(List<GoalVariant> goals)
         {
             goals.RemoveAll(each => !Keeps(each.Goal));
@@ -98,13 +106,16 @@ namespace Goap
                     carried.Values[fact.Index] = Fit(fact, state[before.Index]) ?? fact.Initial;
             foreach (FactSpec fact in domain.Beliefs)
                 carried.Values[fact.Index] =
-                    state.Domain.FindFact(fact.Name) is FactSpec before && Definition(before, state.Domain) == Definition(fact, domain)
+                    state.Domain.FindFact(fact.Name) is FactSpec before
+                        && Definition(before, state.Domain) == Definition(fact, domain)
                         ? state[before.Index]
                         : fact.Belief!.Evaluate(carried, Context.Empty).IsTrue;
             return carried;
         }
 
-        /// <summary>Returns the text of a belief and of the beliefs that it reads. It is empty for any other fact.</summary>
+        /// <summary>
+        /// Returns the text of a belief and of the beliefs that it reads. It is empty for any other fact.
+        /// </summary>
         private static string Definition(FactSpec fact, Domain domain) => fact.Belief == null
             ? ""
             : Join(fact.Belief.Reads.Select(at => Definition(domain.Facts[at], domain)).Append(fact.Belief.Source));
@@ -121,7 +132,8 @@ namespace Goap
         private static string Describe(FactSpec fact) =>
             Text(fact.Name, fact.Type, fact.Type.IsOptional, fact.Initial, fact.Min, fact.Max, fact.Step, fact.Belief);
 
-        private static string Describe(FactEffect[] effects) => Join(effects.Select(each => Text(each.Fact, each.Result)));
+        private static string Describe(FactEffect[] effects) =>
+            Join(effects.Select(each => Text(each.Fact, each.Result)));
 
         /// <summary>Describes what a plan's targets, travel and code were set up by.</summary>
         private static string FormOf(Declaration each) => each is ActionSpec action
@@ -129,24 +141,26 @@ namespace Goap
             : Join(each.Kinds);
 
         /// <summary>Describes all else, except an action's cost.</summary>
-        private static string RulesOf(Declaration each) => Text(each.Group, each.Nearest, each.Cooldown, Describe(each.Then), each switch
-        {
-            ActionSpec a => Text(
-                a.Requires.Source, a.AbortWhen.Source, Describe(a.Effects), Join(a.Changes.Select(c => Text(c.Subject, c.Result))),
-                a.Duration, a.Interruptible, a.Recheck, a.Timeout),
-            GoalSpec g => Text(g.When.Source, g.KeepWhile.Source, g.Priority, g.Heuristic, g.Weight, g.Hold),
-            _ => null,
-        });
+        private static string RulesOf(ActionSpec each) => Text(
+            each.Group, each.Nearest, each.Cooldown, Describe(each.Then), each.Requires.Source, each.AbortWhen.Source,
+            Describe(each.Effects), Join(each.Changes.Select(change => Text(change.Subject, change.Result))),
+            each.Duration, each.Interruptible, each.Recheck, each.Timeout);
 
-        /// <summary>Returns true if a goal's <c>within</c> bars the same actions, of those that both domains have.</summary>
+        private static string RulesOf(GoalSpec each) => Text(
+            each.Group, each.Nearest, each.Cooldown, Describe(each.Then), each.When.Source, each.KeepWhile.Source,
+            each.Priority, each.Heuristic, each.Weight, each.Hold);
+
+        /// <summary>
+        /// Returns true if a goal's <c>within</c> bars the same actions, of those that both domains have.
+        /// </summary>
         private bool HasSameActions(GoalSpec before, GoalSpec now) => old.Actions.All(action =>
             edited.FindAction(action.Name) is not ActionSpec same
             || before.ExcludedActions.Contains(action) == now.ExcludedActions.Contains(same));
 
-        private void Compare(Declaration declaration, bool hasSameForm, bool hasSameRules)
+        private void Keep(Declaration declaration, bool isHarmless)
         {
-            if (hasSameForm) kept.Add(declaration);
-            if (hasSameForm && hasSameRules) harmless.Add(declaration);
+            kept.Add(declaration);
+            if (isHarmless) harmless.Add(declaration);
         }
     }
 }

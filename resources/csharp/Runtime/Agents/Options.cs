@@ -6,12 +6,14 @@ namespace Goap
 {
     /// <summary>Settings for a <see cref="Crowd"/>. Every one may be left out.</summary>
     /// <remarks>
-    /// With no budget, a crowd of up to 32 agents without costly targets plans at once. Any other gets 500,000 expansions
-    /// for each second of game time, and more while agents keep waiting.
+    /// With no budget, a crowd of up to 32 agents without costly targets plans at once. Any other gets 500,000
+    /// expansions for each second of game time, and more while agents keep waiting.
     /// </remarks>
     public struct CrowdOptions
     {
-        /// <summary>A fixed planning budget, in which each agent's turn counts as 100 more. Infinity means no limit.</summary>
+        /// <summary>
+        /// A fixed planning budget, in which each agent's turn counts as 100 more. Infinity means no limit.
+        /// </summary>
         public double? ExpansionsPerTick { get; set; }
 
         /// <summary>The most agents that plan in one tick. It replaces the default budget.</summary>

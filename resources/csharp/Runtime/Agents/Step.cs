@@ -80,10 +80,13 @@ namespace Goap
         /// <summary>Why it failed or was cancelled by its code.</summary>
         internal Detail Failure =>
             reason != null ? Detail.Text(reason)
-            : activeSeconds >= Action.Timeout - Timers.Tolerance ? new Detail("timed out after {3} s", null, Action.Timeout!.Value)
+            : activeSeconds >= Action.Timeout - Timers.Tolerance
+                ? new Detail("timed out after {3} s", null, Action.Timeout!.Value)
             : new Detail(Status == StepStatus.Cancelled ? "the game reported cancelled" : "the game reported failure");
 
-        /// <summary>Returns Running until the work has taken this long, and then Success. It reports the progress.</summary>
+        /// <summary>
+        /// Returns Running until the work has taken this long, and then Success. It reports the progress.
+        /// </summary>
         public StepStatus Wait(double seconds)
         {
             bool isDone = Elapsed >= seconds - Timers.Tolerance;
@@ -120,7 +123,8 @@ namespace Goap
             if (status == StepStatus.Waiting) return false;
             if (status == StepStatus.Running)
             {
-                if (Action.Timeout is not double timeout || (activeSeconds += dt) < timeout - Timers.Tolerance) return false;
+                if (Action.Timeout is not double timeout || (activeSeconds += dt) < timeout - Timers.Tolerance)
+                    return false;
                 (status, reason) = (StepStatus.Failure, null);
             }
             Close(status);
@@ -177,7 +181,9 @@ namespace Goap
             (instances ??= new IAgentAction?[Agent.Brain.Wiring.Code.Count])[code.Slot] ??= code.Create!();
     }
 
-    /// <summary>Ends one step from outside its code, as from an animation's callback. The agent acts on it in its next tick.</summary>
+    /// <summary>
+    /// Ends one step from outside its code, as from an animation's callback. The agent acts on it in its next tick.
+    /// </summary>
     public readonly struct StepTicket
     {
         private readonly Step? step;

@@ -53,7 +53,9 @@ namespace Goap
         }
     }
 
-    /// <summary>Spaces out the checks of goals that have no plan, where targets make them slow. The default does not.</summary>
+    /// <summary>
+    /// Spaces out the checks of goals that have no plan, where targets make them slow. The default does not.
+    /// </summary>
     internal readonly struct RetryThrottle
     {
         private const int ChecksPerBackoff = 4;

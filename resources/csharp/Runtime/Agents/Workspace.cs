@@ -5,7 +5,9 @@ using System.Linq;
 
 namespace Goap
 {
-    /// <summary>What the agents of one brain share in one crowd: sources of targets, a cache, and memory to work in.</summary>
+    /// <summary>
+    /// What the agents of one brain share in one crowd: sources of targets, a cache, and memory to work in.
+    /// </summary>
     /// <remarks>Agents run one at a time, so each object here is valid only until the next agent uses it.</remarks>
     internal sealed class Workspace
     {
@@ -32,7 +34,9 @@ namespace Goap
         /// <summary>By the index of the parameter.</summary>
         public TargetSource[] ByParameter { get; }
 
-        /// <summary>Those of the kinds that no action or goal takes. Expressions can still name their targets.</summary>
+        /// <summary>
+        /// Those of the kinds that no action or goal takes. Expressions can still name their targets.
+        /// </summary>
         public TargetSource[] PassiveSources { get; }
 
         /// <summary>A plan that has been chosen, while it is tested.</summary>

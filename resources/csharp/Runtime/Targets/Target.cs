@@ -26,6 +26,9 @@ namespace Goap
         /// <summary>How many attributes it has.</summary>
         public int AttributeCount { get; private set; }
 
+        /// <summary>A number that changes whenever an attribute is set.</summary>
+        internal int Version { get; private set; }
+
         /// <summary>The value of an attribute, or none.</summary>
         public Value this[string attribute]
         {
@@ -35,6 +38,7 @@ namespace Goap
                 int at = IndexOf(attribute);
                 if (at < 0) Buffers.Reserve(ref attributes, (at = AttributeCount++) + 1);
                 attributes[at] = new KeyValuePair<string, Value>(attribute, value);
+                Version++;
             }
         }
 
@@ -66,7 +70,7 @@ namespace Goap
 
         internal Target Reset(string name, Position? position, object? thing)
         {
-            (Name, Position, Thing, AttributeCount) = (name, position, thing, 0);
+            (Name, Position, Thing, AttributeCount, Version) = (name, position, thing, 0, Version + 1);
             return this;
         }
 

@@ -11,7 +11,8 @@ namespace Goap
         private readonly List<PlanStep> steps = new();
         private Agent agent = null!;
 
-        public ActivePlan(Domain domain) => (GoalStart, PlanStart) = (new State(domain), new State(domain));
+        public ActivePlan(Domain domain) =>
+            (Targets, GoalStart, PlanStart) = (new PlanTargets(domain), new State(domain), new State(domain));
 
         public Plan Plan { get; private set; }
         public BoundGoal Goal { get; private set; } = null!;
@@ -27,7 +28,7 @@ namespace Goap
         public State PlanStart { get; private set; }
 
         public bool HasTargets { get; private set; }
-        public PlanTargets Targets { get; } = new();
+        public PlanTargets Targets { get; }
 
         /// <summary>The blackboard's external revision when the plan was made.</summary>
         public long ExternalRevision { get; private set; }
@@ -51,7 +52,8 @@ namespace Goap
         {
             (GoalStart, PlanStart) = (DomainEdit.Carry(GoalStart, domain), DomainEdit.Carry(PlanStart, domain));
             if (!isRunning) return;
-            for (int at = 0; at < Count; at++) steps[at] = new PlanStep(domain.Action(steps[at].Action.Name), steps[at].Target);
+            for (int at = 0; at < Count; at++)
+                steps[at] = new PlanStep(domain.Action(steps[at].Action.Name), steps[at].Target);
             Goal = agent.Brain.Goals[domain.Goal(Goal.Spec.Name).Index];
             Relabel(new GoalVariant(Goal.Spec, Plan.Goal.Target), Plan);
             Targets.ChangeDomain();
@@ -82,20 +84,28 @@ namespace Goap
                 && this[0].Spec.Requires.Hold(state, context, TargetOf(0));
         }
 
-        /// <summary>Applies the planned effects of the first steps, up to one that has no value. Returns how many it did.</summary>
+        /// <summary>
+        /// Applies the planned effects of the first steps, up to one that has no value. Returns how many it did.
+        /// </summary>
         public int Predict(State state, int stepCount)
         {
             (State next, Context context) = (agent.Workspace.NextState, Context());
             int done = 0;
-            for (; done < stepCount && !Replay.Apply(this[done].Spec, TargetOf(done), state, next, context).IsUndefined; done++)
+            for (; done < stepCount; done++)
+            {
+                if (Replay.Apply(this[done].Spec, TargetOf(done), state, next, context).IsUndefined) break;
                 state.CopyFrom(next);
+            }
             return done;
         }
 
-        /// <summary>Returns the cost of the remaining steps; or null, with the reason, if they no longer reach the goal.</summary>
+        /// <summary>
+        /// Returns the cost of the remaining steps; or null, with the reason, if they no longer reach the goal.
+        /// </summary>
         public double? RemainingCost(bool firstIsRunning, out Detail fault)
         {
-            (State state, State next, Context context) = (agent.Workspace.Predicted, agent.Workspace.NextState, Context());
+            (State state, State next, Context context) =
+                (agent.Workspace.Predicted, agent.Workspace.NextState, Context());
             if (HasTargets) Targets.GetPenalties(context.Targets!.Penalties);
             state.CopyFrom(agent.Facts.State);
             long units = 0;
@@ -136,8 +146,10 @@ namespace Goap
             context.Targets = selection?.Candidates ?? context.Targets;
             workspace.Held.Clear();
             foreach (BoundGoal goal in this[Index].MayUndo)
-                if (IsAtRisk(goal)) workspace.Held.Add(goal.Spec, state, context, agent.Availability.PriorityOf(goal.Spec));
-            if (Replay.Apply(this[Index].Spec, TargetOf(Index), state, workspace.NextState, context).IsUndefined) return null;
+                if (IsAtRisk(goal))
+                    workspace.Held.Add(goal.Spec, state, context, agent.Availability.PriorityOf(goal.Spec));
+            if (Replay.Apply(this[Index].Spec, TargetOf(Index), state, workspace.NextState, context).IsUndefined)
+                return null;
             workspace.Held.GetAbove(priority, context.Held);
             return Replay.UndoneGoal(state, workspace.NextState, context);
         }

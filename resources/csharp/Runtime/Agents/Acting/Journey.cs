@@ -11,10 +11,14 @@ namespace Goap
         private const string Cannot = "cannot reach {1}: ";
         private const double Tolerance = 1e-6;
 
-        /// <summary>An agent that moves but gets no nearer has this many times the patience of one that is stuck.</summary>
+        /// <summary>
+        /// An agent that moves but gets no nearer has this many times the patience of one that is stuck.
+        /// </summary>
         private const int MostChecksOnADetour = 6;
 
-        /// <summary>A longer path to a target within reach means that something, such as a wall, is in between.</summary>
+        /// <summary>
+        /// A longer path to a target within reach means that something, such as a wall, is in between.
+        /// </summary>
         private const int LongestPathInReaches = 2;
 
         /// <summary>How often a target may get out of reach during the work.</summary>
@@ -23,7 +27,7 @@ namespace Goap
         private readonly Agent agent;
         private readonly Step step;
         private Position point, lastPosition; // Where the target was last seen, and the agent at the last check.
-        private double reach, nextCheck;
+        private double nextCheck;
         private int escapes, checksLeft;
         private bool isSimulated, hasPoint, hasMoved;
         private bool follows; // The target has moved, so the agent follows it during the work too.
@@ -38,19 +42,23 @@ namespace Goap
 
         public Detail Failure { get; private set; }
 
+        private double Reach => agent.Domain.Travel.Reach;
+
         /// <summary>Starts to travel, unless the target is within reach.</summary>
         public bool Begin()
         {
-            (isSimulated, reach) = (agent.Brain.Wiring.Move == null, agent.Domain.Travel.Reach);
+            isSimulated = agent.Brain.Wiring.Move == null;
             (IsTravelling, hasPoint, follows, escapes) = (false, false, false, 0);
-            return Locate() && (HasArrived(reach) || SetOut());
+            return Locate() && (HasArrived(Reach) || SetOut());
         }
 
-        /// <summary>Goes on towards the target for one tick. With no game, that is all the way, in a straight line.</summary>
+        /// <summary>
+        /// Goes on towards the target for one tick. With no game, that is all the way, in a straight line.
+        /// </summary>
         public bool Travel(double dt)
         {
             if (!Locate()) return false;
-            double near = isSimulated ? 0 : reach;
+            double near = isSimulated ? 0 : Reach;
             StepStatus walk = HasArrived(near) ? StepStatus.Running : Move(dt);
             if (walk == StepStatus.Failure) return false;
             if (walk == StepStatus.Success || IsWithin(near))
@@ -73,7 +81,8 @@ namespace Goap
         public bool StayInReach(double dt)
         {
             if (!Locate() || (follows && Move(dt) == StepStatus.Failure)) return false;
-            return IsWithin(reach) || (++escapes > MostEscapes ? Fail(Cannot + "it keeps getting out of reach") : SetOut());
+            return IsWithin(Reach)
+                || (++escapes > MostEscapes ? Fail(Cannot + "it keeps getting out of reach") : SetOut());
         }
 
         public void End()
@@ -161,7 +170,7 @@ namespace Goap
         private bool CheckProgress()
         {
             (Position position, double patience) = (agent.Position, agent.Brain.Wiring.Patience);
-            double length = agent.Measure(position, point), leastChange = Math.Max(reach / 100, Tolerance);
+            double length = agent.Measure(position, point), leastChange = Math.Max(Reach / 100, Tolerance);
             if (double.IsPositiveInfinity(length)) return Fail(Cannot + "there is no way");
             if (length < LeastDistance - leastChange)
                 (LeastDistance, checksLeft) = (length, MostChecksOnADetour);

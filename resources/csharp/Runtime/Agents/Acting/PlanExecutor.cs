@@ -5,11 +5,13 @@ using System.Collections.Generic;
 
 namespace Goap
 {
-    /// <summary>Runs the steps of an agent's plan. A method returns true if the plan must end; <see cref="End"/> says why.</summary>
+    /// <summary>
+    /// Runs the steps of an agent's plan. A method returns true if the plan must end; <see cref="End"/> says why.
+    /// </summary>
     /// <remarks>
-    /// No step starts or goes on while one of its preconditions is false, and each ends exactly once. While a step runs,
-    /// conditions are evaluated only if what they read may have changed. A step with <c>go</c> first travels, which can
-    /// always be interrupted and is always checked. The action's own settings apply to the work.
+    /// No step starts or goes on while one of its preconditions is false, and each ends exactly once. While a step
+    /// runs, conditions are evaluated only if what they read may have changed. A step with <c>go</c> first travels,
+    /// which can always be interrupted and is always checked. The action's own settings apply to the work.
     /// </remarks>
     internal sealed class PlanExecutor
     {
@@ -19,7 +21,9 @@ namespace Goap
         private BoundAction action = null!; // That of the running step.
         private Watch watch = null!;
         private Journey? journey;
+        private PlanTargets? targets; // The plan's, if the domain has targets.
         private bool hasJourney, checksEveryTick;
+        private bool watchesAttributes; // Besides facts, only those of the step's target and the goal's matter.
         private State? stateBeforeWork; // Kept only for an observer, and only for sensed effects.
         private Position? startPosition; // Where a step that sets a location fact began; null if the game does not say.
 
@@ -50,9 +54,11 @@ namespace Goap
         /// <summary>Reserves the plan's targets, and starts its first step.</summary>
         public bool StartPlan(bool areFactsUnchanged)
         {
-            if (plan.HasTargets) plan.Targets.Reserve();
+            targets = plan.HasTargets ? plan.Targets : null;
+            targets?.Reserve();
             // With the same facts, the search has checked all but targets, callables and `keep_while`.
-            bool isChecked = areFactsUnchanged && !(plan.HasTargets || plan.Goal.IsVolatile || plan.Goal.Spec.HasKeepWhile);
+            bool isChecked =
+                areFactsUnchanged && !(plan.HasTargets || plan.Goal.IsVolatile || plan.Goal.Spec.HasKeepWhile);
             return (!isChecked && Check()) || StartStep();
         }
 
@@ -62,27 +68,25 @@ namespace Goap
             if (Running == null) return Check();
             if (!step.HasResult)
             {
-                if (checksEveryTick || (since != agent.Facts.Revision && MayHaveBroken(since)))
-                {
-                    if (Check()) return true;
-                }
-                else if (plan.HasTargets && CheckTargets())
-                {
-                    return true;
-                }
-                if (plan.HasTargets) step.Target = plan.Targets.Of(plan.Index);
+                bool isStale = checksEveryTick || (since != agent.Facts.Revision && MayHaveBroken(since))
+                    || (watchesAttributes && (targets!.FirstInvalid() != null || targets.TakeChanges()));
+                if (isStale ? Check() : targets != null && !watchesAttributes && CheckTargets()) return true;
+                if (targets != null && step.Target != targets.OfRunningStep) step.Target = targets.OfRunningStep;
                 if (hasJourney) return AdvanceJourney(dt);
             }
             return step.Advance(dt) && FinishStep();
         }
 
-        /// <summary>Checks the running step in every tick from now on, if it could undo a goal with <c>hold</c>.</summary>
+        /// <summary>
+        /// Checks the running step in every tick from now on, if it could undo a goal with <c>hold</c>.
+        /// </summary>
         public void GoalsChanged() => checksEveryTick |= Running != null && action.MayUndo.Length > 0;
 
         /// <summary>Goes on with the agent's reloaded domain. The running code is not disturbed.</summary>
         public void ChangeDomain()
         {
-            (stateBeforeWork, checksEveryTick) = (stateBeforeWork == null ? null : DomainEdit.Carry(stateBeforeWork, agent.Domain), true);
+            checksEveryTick = true; // What it watches is out of date.
+            if (stateBeforeWork != null) stateBeforeWork = DomainEdit.Carry(stateBeforeWork, agent.Domain);
             if (Running != null) step.ChangeAction(action = plan[plan.Index]);
         }
 
@@ -104,7 +108,8 @@ namespace Goap
             {
                 return Ends(ReplanReason.GoalNoLongerValid, broken, wasTrue: true);
             }
-            return (plan.HasTargets && CheckTargets()) || CheckStep(context, isWorking: Running != null && !IsTravelling);
+            return (targets != null && CheckTargets())
+                || CheckStep(context, isWorking: Running != null && !IsTravelling);
         }
 
         /// <summary>Starts the next step, and runs it for no time. <see cref="Check"/> must have just passed.</summary>
@@ -115,7 +120,7 @@ namespace Goap
                 return Ends(ReplanReason.RequiredFactChanged, new Detail(format, action.Spec));
             bool hasPosition = agent.SimulatedPosition != null || agent.Brain.Wiring.Locate != null;
             startPosition = hasPosition && action.LocationFacts.Length > 0 ? agent.Position : null;
-            step.Reset(action, plan.HasTargets ? plan.Targets.Refresh(plan.Index) : null);
+            step.Reset(action, targets?.Refresh(plan.Index));
             (Running, step.Started, hasJourney) = (step, agent.Crowd.Time, action.Spec.Go);
             agent.Crowd.Stream.PublishStep(agent, AgentEventKind.ActionStarted, step.Planned);
             if (!hasJourney) return BeginWork();
@@ -127,7 +132,7 @@ namespace Goap
         public void EndPlan(in PlanEnd end)
         {
             if (Running != null) AbortStep(AgentEventKind.ActionCancelled, end);
-            if (plan.HasTargets) plan.Targets.Release();
+            targets?.Release();
             (GoalVariant goal, bool isCompleted) = (plan.Plan.Goal, end.Reason == ReplanReason.GoalCompleted);
             if (agent.Crowd.Stream.IsActive)
                 agent.Crowd.Stream.Publish(
@@ -155,7 +160,8 @@ namespace Goap
         private bool MayHaveBroken(long since)
         {
             (Blackboard facts, BoundGoal goal) = (agent.Facts, plan.Goal);
-            return facts.HaveChanged(goal.Wants.Facts, since) || facts.HaveChanged(watch.Facts, since)
+            return watchesAttributes || facts.HaveChanged(goal.Wants.Facts, since)
+                || facts.HaveChanged(watch.Facts, since)
                 || (facts.HaveChanged(goal.KeepWhile.Facts, since)
                     && (plan.HasTargets || !goal.Spec.KeepWhile.Hold(facts.State, plan.Context())));
         }
@@ -163,8 +169,7 @@ namespace Goap
         private bool CheckTargets()
         {
             // The work of a step with `recheck: false` may use up its own target.
-            bool isIgnored = Running != null && !action.Spec.Recheck && !IsTravelling;
-            Target? lost = isIgnored ? plan.Targets.FirstInvalid(plan.Index) : plan.Targets.FirstInvalid();
+            Target? lost = targets!.FirstInvalid(Running != null && !action.Spec.Recheck && !IsTravelling);
             return lost != null && Ends(ReplanReason.TargetInvalidated, "{2} is gone", lost.Name);
         }
 
@@ -172,7 +177,8 @@ namespace Goap
         {
             (BoundAction next, Target? target) = (plan[plan.Index], plan.TargetOf(plan.Index));
             (ActionSpec spec, State state) = (next.Spec, agent.Facts.State);
-            if ((spec.Recheck || !isWorking) && spec.Requires.FirstUnmet(state, context, target) is DomainExpression broken)
+            if ((spec.Recheck || !isWorking)
+                && spec.Requires.FirstUnmet(state, context, target) is DomainExpression broken)
                 return Ends(ReplanReason.RequiredFactChanged, broken, wasTrue: Running != null);
             if (Running != null && spec.AbortWhen.Parts.Length > 0 && spec.AbortWhen.Hold(state, context, target))
                 return Ends(ReplanReason.Aborted, "{2}", spec.AbortWhen.Source);
@@ -186,15 +192,21 @@ namespace Goap
             return Ends(ReplanReason.GoalHeld, new Detail(format, held.Goal, held.Target).About(plan.Plan[plan.Index]));
         }
 
-        private void StartWatching(Watch conditions) =>
-            (watch, checksEveryTick) = (conditions, plan.Goal.IsVolatile || conditions.IsVolatile);
+        private void StartWatching(Watch conditions)
+        {
+            (BoundGoal goal, bool isVolatile) = (plan.Goal, plan.Goal.IsVolatile || conditions.IsVolatile);
+            watchesAttributes = isVolatile && action.Spec.Recheck && action.MayUndo.Length == 0
+                && conditions.ReadsOnlyOwnTarget && goal.Wants.ReadsOnlyOwnTarget && goal.KeepWhile.ReadsOnlyOwnTarget;
+            (watch, checksEveryTick) = (conditions, isVolatile && !watchesAttributes);
+            targets?.Follow(plan.Index, plan.Count);
+        }
 
         private bool BeginWork()
         {
             StartWatching(action.Work);
             if (action.SensedEffects.Length > 0 && agent.Observer != null)
                 (stateBeforeWork ??= new State(agent.Domain)).CopyFrom(agent.Facts.State);
-            if (plan.HasTargets && action.EffectsReadTargets) plan.Targets.BeginWork(plan.Index);
+            if (action.EffectsReadTargets) targets?.BeginWork(plan.Index);
             return step.Advance(0) && FinishStep();
         }
 
@@ -208,7 +220,9 @@ namespace Goap
             return AdvanceJourney(0);
         }
 
-        /// <summary>Runs a step with <c>go</c> for one tick: its travel, or its work if the target is in reach.</summary>
+        /// <summary>
+        /// Runs a step with <c>go</c> for one tick: its travel, or its work if the target is in reach.
+        /// </summary>
         private bool AdvanceJourney(double dt)
         {
             if (journey!.IsTravelling) return journey.Travel(dt) ? !journey.IsTravelling && Arrive() : FailTravel();
@@ -225,7 +239,9 @@ namespace Goap
             return CheckStep(plan.Context(), isWorking: false) || BeginWork();
         }
 
-        /// <summary>Closes a step whose work has ended. After a success, this applies its effects and its <c>then</c>.</summary>
+        /// <summary>
+        /// Closes a step whose work has ended. After a success, this applies its effects and its <c>then</c>.
+        /// </summary>
         private bool FinishStep()
         {
             if (step.Status == StepStatus.Cancelled) return Ends(ReplanReason.Aborted, step.Failure);
@@ -242,7 +258,7 @@ namespace Goap
             agent.Availability.RecordSuccess(step.Planned);
             CloseStep(AgentEventKind.ActionSucceeded, default);
             plan.Index++;
-            if (plan.HasTargets) plan.Targets.Release(plan.Index);
+            targets?.Release(plan.Index);
             RunHooks(action.Hooks, step.Planned);
             agent.Sense();
             Compare(predicted);
@@ -261,7 +277,8 @@ namespace Goap
             {
                 target = plan.Targets.ForEffects(plan.Index, willChange: changes.Length > 0);
                 ((LiveTargets)context.Targets!).IsBeforeWork = true;
-                if (target == null || plan.Targets.SourceOf(plan.Index).Provider != null) changes = Array.Empty<AttributeEffect>();
+                if (target == null || plan.Targets.SourceOf(plan.Index).Provider != null)
+                    changes = Array.Empty<AttributeEffect>();
             }
             List<Value> attributes = agent.Workspace.AttributeResults;
             attributes.Clear();
@@ -285,7 +302,8 @@ namespace Goap
             foreach (FactEffect effect in action.Effects)
                 predicted.Add(new Prediction { Fact = effect.Fact, Value = agent.Facts.State[effect.Fact.Index] });
             foreach (FactEffect effect in action.SensedEffects)
-                if (stateBeforeWork != null && effect.Evaluate(stateBeforeWork, context, target) is { IsUndefined: false } value)
+                if (stateBeforeWork != null
+                    && effect.Evaluate(stateBeforeWork, context, target) is { IsUndefined: false } value)
                     predicted.Add(new Prediction { Fact = effect.Fact, Value = value });
         }
 
@@ -329,13 +347,16 @@ namespace Goap
             return ReportFailure(why);
         }
 
-        /// <summary>Fails a step whose target cannot be reached. All actions with <c>go</c> avoid it for a while.</summary>
+        /// <summary>
+        /// Fails a step whose target cannot be reached. All actions with <c>go</c> avoid it for a while.
+        /// </summary>
         private bool FailTravel()
         {
             KindSpec kind = plan.Targets.SourceOf(plan.Index).Kind;
             foreach (TargetParameter each in agent.Domain.Parameters)
                 if (each.Kind == kind && each.Declaration is ActionSpec { Go: true } going)
-                    agent.Availability.RecordFailedTravel(new PlanStep(going, step.Target!.Name), agent.Crowd.Time - step.Started);
+                    agent.Availability.RecordFailedTravel(
+                        new PlanStep(going, step.Target!.Name), agent.Crowd.Time - step.Started);
             return ReportFailure(journey!.Failure);
         }
 

@@ -12,9 +12,17 @@ namespace Goap
         private const int None = -1;
 
         private Agent agent = null!;
-        private Tracked[] tracked = Array.Empty<Tracked>();
+        private Tracked[] tracked; // What every tick reads. It is kept small, for the processor's cache.
+        private Extra[] extras = Array.Empty<Extra>();
         private int[] byStep = Array.Empty<int>();
         private int count, firstNeeded; // The targets of the steps from firstNeeded on are needed.
+        private int ofStep, ofGoal; // Where the targets of the running step and of the goal are tracked.
+        private long? seenVersions;
+
+        public PlanTargets(Domain domain) => tracked = domain.HasTargets ? new Tracked[8] : Array.Empty<Tracked>();
+
+        /// <summary>The running step's target as it was last read, or null.</summary>
+        public Target? OfRunningStep => ofStep == None ? null : tracked[ofStep].Target;
 
         /// <summary>How many targets it tracks.</summary>
         public int Count => count;
@@ -29,8 +37,16 @@ namespace Goap
             foreach (Term namer in agent.Brain.TargetNamers) IndexOf(NameIn(namer));
         }
 
-        /// <summary>Returns a step's target as it was last read, or null if it has none.</summary>
-        public Target? Of(int step) => byStep[step] == None ? null : tracked[byStep[step]].Target;
+        /// <summary>Makes a step the running one.</summary>
+        public void Follow(int step, int goal) => (ofStep, ofGoal, seenVersions) = (byStep[step], byStep[goal], null);
+
+        /// <summary>Returns true if the running step's target or the goal's has changed since the last call.</summary>
+        public bool TakeChanges()
+        {
+            long? seen = seenVersions;
+            seenVersions = (long)(OfRunningStep?.Version ?? 0) + (ofGoal == None ? 0 : tracked[ofGoal].Target.Version);
+            return seen != seenVersions;
+        }
 
         public TargetSource SourceOf(int step) => tracked[byStep[step]].Source;
 
@@ -38,16 +54,18 @@ namespace Goap
         public Target? Refresh(int step) => byStep[step] == None ? null : Read(byStep[step]);
 
         /// <summary>Returns a finished step's target as its effects read it, unless a later step needs it.</summary>
-        public Target? AsLastUsed(int step) =>
-            byStep[step] != None && tracked[byStep[step]] is { HasBefore: true } own && own.LastStep < firstNeeded
-                ? own.Before
-                : Of(step);
+        public Target? AsLastUsed(int step)
+        {
+            int at = byStep[step];
+            if (at == None) return null;
+            return tracked[at].LastStep < firstNeeded && extras[at].HasBefore ? extras[at].Before : tracked[at].Target;
+        }
 
         /// <summary>Returns the target with a name, of whichever kind has one.</summary>
         public Target? Find(string? name, bool asBeforeWork)
         {
             int at = IndexOf(name);
-            return at == None ? null : asBeforeWork && IsKept(at) ? tracked[at].Before : Read(at);
+            return at == None ? null : asBeforeWork && IsKept(at) ? extras[at].Before : Read(at);
         }
 
         /// <summary>Keeps the values that a step's effects will read, before the game's code changes them.</summary>
@@ -57,24 +75,26 @@ namespace Goap
             foreach (Term namer in agent.Brain.TargetNamers) Keep(IndexOf(NameIn(namer)));
         }
 
-        /// <summary>Returns a step's target for its effects: the game's as before the work, and a listed one as it is.</summary>
+        /// <summary>
+        /// Returns a step's target for its effects: the game's as before the work, and a listed one as it is.
+        /// </summary>
         public Target? ForEffects(int step, bool willChange)
         {
             int at = byStep[step];
             if (at == None) return null;
             if (willChange && tracked[at].Source.Provider == null) Keep(at);
-            return IsKept(at) ? tracked[at].Before : tracked[at].Target;
+            return IsKept(at) ? extras[at].Before : tracked[at].Target;
         }
 
         /// <summary>Returns the first target that is still needed, but is gone or invalid; or null.</summary>
-        public Target? FirstInvalid(int exceptStep = None)
+        public Target? FirstInvalid(bool exceptOfRunningStep = false)
         {
-            int except = exceptStep == None ? None : byStep[exceptStep];
+            int except = exceptOfRunningStep ? ofStep : None;
             for (int at = 0; at < count; at++)
             {
                 ref Tracked each = ref tracked[at];
                 if (each.LastStep < firstNeeded || at == except) continue;
-                if (!IsListed(ref each) || !each.Source.Accepts(agent, each.Target)) return each.Target;
+                if (!IsListed(at) || !each.Source.Accepts(agent, each.Target)) return each.Target;
             }
             return null;
         }
@@ -83,7 +103,7 @@ namespace Goap
         public bool AreFree()
         {
             for (int at = 0; at < count; at++)
-                if (IsReservable(at) && tracked[at].Penalty == null
+                if (IsReservable(at) && extras[at].Penalty == null
                     && agent.Crowd.Reservations.IsTaken(agent, tracked[at].Source.Kind, tracked[at].Target.Name))
                     return false;
             return true;
@@ -93,7 +113,7 @@ namespace Goap
         public void GetPenalties(Dictionary<string, double> penalties)
         {
             for (int at = 0; at < count; at++)
-                if (tracked[at].Penalty is double penalty) penalties[tracked[at].Target.Name] = penalty;
+                if (extras[at].Penalty is double penalty) penalties[tracked[at].Target.Name] = penalty;
         }
 
         /// <summary>Returns one of its targets, with the time when the agent's reservation lapses; null if it has none.</summary>
@@ -124,7 +144,7 @@ namespace Goap
             for (int at = 0; at < count; at++)
             {
                 ref Tracked each = ref tracked[at];
-                each.HasBefore &= each.Source.Provider == null;
+                extras[at].HasBefore &= each.Source.Provider == null;
                 if (each.LastStep >= before && !IsNeeded(each.Target.Name))
                     hasAny |= agent.Crowd.Reservations.Release(agent, each.Target.Name);
             }
@@ -136,16 +156,18 @@ namespace Goap
         {
             for (int at = 0; at < count; at++)
                 foreach (TargetSource source in agent.Workspace.Sources)
-                    if (source.Kind.Name == tracked[at].Source.Kind.Name && source.Provider == tracked[at].Source.Provider)
+                    if (source.Kind.Name == tracked[at].Source.Kind.Name
+                        && source.Provider == tracked[at].Source.Provider)
                         tracked[at].Source = source;
         }
 
         private string? NameIn(Term namer) =>
             (namer.Kind == TermKind.Fact ? agent.Facts.State[namer.Index] : namer.Constant).AsWord;
 
-        private bool IsReservable(int at) => tracked[at].LastStep >= firstNeeded && tracked[at].Source.Kind.Reserve != null;
+        private bool IsReservable(int at) =>
+            tracked[at].LastStep >= firstNeeded && tracked[at].Source.Kind.Reserve != null;
 
-        private bool IsKept(int at) => tracked[at].HasBefore && tracked[at].Source.Provider != null;
+        private bool IsKept(int at) => extras[at].HasBefore && tracked[at].Source.Provider != null;
 
         private bool IsNeeded(string name)
         {
@@ -157,24 +179,25 @@ namespace Goap
         private void Keep(int at)
         {
             if (at == None) return;
-            (tracked[at].Before ??= new Target("")).CopyFrom(Read(at));
-            tracked[at].HasBefore = true;
+            (extras[at].Before ??= new Target("")).CopyFrom(Read(at));
+            extras[at].HasBefore = true;
         }
 
         private Target Read(int at)
         {
-            IsListed(ref tracked[at]);
+            IsListed(at);
             return tracked[at].Target;
         }
 
         /// <summary>Looks a target up again, unless its list has lost no target since the last time.</summary>
-        private bool IsListed(ref Tracked each)
+        private bool IsListed(int at)
         {
+            ref Tracked each = ref tracked[at];
             TargetList list = each.Source.ListFor(agent);
             if (list == each.List && list.Version == each.Version) return true;
             if (list.Find(each.Target.Name) is not Target found) return false;
-            (each.List, each.Version) = (list, list.Version);
-            each.Target = each.Source.IsRefilled ? each.Copy!.CopyFrom(found) : found;
+            (each.List, each.Version, seenVersions) = (list, list.Version, null);
+            each.Target = each.Source.IsRefilled ? CopyOf(at, found) : found;
             return true;
         }
 
@@ -187,7 +210,7 @@ namespace Goap
             while (at < count && (tracked[at].Source != source || tracked[at].Target.Name != name)) at++;
             if (at == count) Track(source, target);
             (byStep[step], tracked[at].LastStep) = (at, step);
-            if (selection.Candidates.Penalties.TryGetValue(name, out double penalty)) tracked[at].Penalty = penalty;
+            if (selection.Candidates.Penalties.TryGetValue(name, out double penalty)) extras[at].Penalty = penalty;
         }
 
         /// <summary>Returns where a target is tracked, and begins to track it if need be.</summary>
@@ -203,13 +226,15 @@ namespace Goap
 
         private void Track(TargetSource source, Target target)
         {
-            Buffers.Reserve(ref tracked, count + 1);
-            ref Tracked each = ref tracked[count++];
-            (each.Source, each.List, each.LastStep, each.Penalty, each.HasBefore) = (source, null, None, null, false);
-            each.Target = target;
-            if (source.IsRefilled) each.Copy ??= new Target("");
-            if (!IsListed(ref each)) each.Target = (each.Copy ??= new Target("")).CopyFrom(target);
+            int at = count++;
+            Buffers.Reserve(ref tracked, count);
+            Buffers.Reserve(ref extras, tracked.Length);
+            tracked[at] = new Tracked { Source = source, Target = target, LastStep = None };
+            (extras[at].Penalty, extras[at].HasBefore) = (null, false);
+            if (!IsListed(at)) tracked[at].Target = CopyOf(at, target);
         }
+
+        private Target CopyOf(int at, Target target) => (extras[at].Copy ??= new Target("")).CopyFrom(target);
 
         private struct Tracked
         {
@@ -222,15 +247,22 @@ namespace Goap
 
             /// <summary>The last step that needs it; none if only an expression names it.</summary>
             public int LastStep;
+        }
 
-            /// <summary>Objects of its own: for values that would not last, and for those from before the work.</summary>
+        private struct Extra
+        {
+            /// <summary>
+            /// Objects of its own: for values that would not last, and for those from before the work.
+            /// </summary>
             public Target? Copy, Before;
             public double? Penalty;
             public bool HasBefore;
         }
     }
 
-    /// <summary>The targets for expressions that are evaluated outside a search. Each is read when it is named.</summary>
+    /// <summary>
+    /// The targets for expressions that are evaluated outside a search. Each is read when it is named.
+    /// </summary>
     internal sealed class LiveTargets : TargetLookup
     {
         private Agent agent = null!;
@@ -249,6 +281,8 @@ namespace Goap
         }
 
         public override Target? Find(string? name) =>
-            name == null ? null : plan != null ? plan.Find(name, IsBeforeWork) : agent.Workspace.FindTarget(agent, name, out _);
+            name == null ? null
+            : plan != null ? plan.Find(name, IsBeforeWork)
+            : agent.Workspace.FindTarget(agent, name, out _);
     }
 }

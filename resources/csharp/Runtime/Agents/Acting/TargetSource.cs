@@ -23,7 +23,9 @@ namespace Goap
             (Kind, User, List, Fill, IsValid) = (kind, user, list, fill, isValid);
     }
 
-    /// <summary>Where one crowd gets the targets of one kind: from a provider, or else from the domain's list.</summary>
+    /// <summary>
+    /// Where one crowd gets the targets of one kind: from a provider, or else from the domain's list.
+    /// </summary>
     internal sealed class TargetSource
     {
         private readonly TargetList own = new();
@@ -72,11 +74,15 @@ namespace Goap
                 Store(brain, each.Key, each.Value);
         }
 
-        /// <summary>Changes an attribute, if it is one of this source's listed targets and the domain can read it.</summary>
+        /// <summary>
+        /// Changes an attribute, if it is one of this source's listed targets and the domain can read it.
+        /// </summary>
         public void Store(CompiledBrain brain, (string Kind, string Target, string Name) attribute, Value value)
         {
-            if (Provider != null || attribute.Kind != Kind.Name || own.Find(attribute.Target) is not Target target) return;
-            if (brain.AttributeTypes.TryGetValue(attribute.Name, out FactType? type) && !type.ConvertAttribute(value).IsNone)
+            if (Provider != null || attribute.Kind != Kind.Name || own.Find(attribute.Target) is not Target target)
+                return;
+            if (brain.AttributeTypes.TryGetValue(attribute.Name, out FactType? type)
+                && !type.ConvertAttribute(value).IsNone)
                 target[attribute.Name] = value;
         }
 

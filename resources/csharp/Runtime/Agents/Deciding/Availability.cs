@@ -16,13 +16,16 @@ namespace Goap
         public string Name;
         public string? Target;
 
-        /// <summary>The group that the game has switched off, if that is the cause, and the same as a sentence.</summary>
+        /// <summary>
+        /// The group that the game has switched off, if that is the cause, and the same as a sentence.
+        /// </summary>
         public string? Group, Excuse;
 
         /// <summary>It applies before <c>Wait.Until</c>, which is infinite if it does not end by itself.</summary>
         public Backoff Wait;
 
         public readonly bool IsOfGoal => Kind <= RestraintKind.GoalCooldown;
+        public readonly bool IsCooldown => Kind is RestraintKind.GoalCooldown or RestraintKind.ActionCooldown;
     }
 
     /// <summary>Which goals and actions one agent may use: the game's settings, cooldowns and back-offs.</summary>
@@ -47,8 +50,8 @@ namespace Goap
         /// <summary>The only goals that the agent may have, or null for all. A reload adds none.</summary>
         public HashSet<string>? ListedGoals { get; set; }
 
-        /// <summary>Whether any cooldown has ever begun.</summary>
-        public bool HasCooldowns { get; private set; }
+        /// <summary>Whether it has any cooldown, which may have ended.</summary>
+        public bool HasCooldowns => Restraints.Exists(each => each.IsCooldown);
 
         private double Now => agent.Crowd.Time;
 
@@ -78,7 +81,8 @@ namespace Goap
             foreach (Declaration member in agent.Domain.Goals.Concat<Declaration>(agent.Domain.Actions))
             {
                 if (DisabledGroups.LastOrDefault(each => IsInGroup(member, each)) is not string group) continue;
-                Restraint off = Lasting(member is GoalSpec ? RestraintKind.GoalRemoved : RestraintKind.ActionDisabled, member.Name);
+                Restraint off =
+                    Lasting(member is GoalSpec ? RestraintKind.GoalRemoved : RestraintKind.ActionDisabled, member.Name);
                 (off.Group, off.Excuse) = (group, string.Intern($"{group} is switched off"));
                 Restraints.Add(off);
             }
@@ -101,7 +105,9 @@ namespace Goap
             agent.RestraintsChanged();
         }
 
-        /// <summary>Drops the settings for names that the domain lacks, and the waits of all that has been edited.</summary>
+        /// <summary>
+        /// Drops the settings for names that the domain lacks, and the waits of all that has been edited.
+        /// </summary>
         public void AdaptToDomain(Func<string, bool> isUnchanged)
         {
             Domain domain = agent.Domain;
@@ -119,7 +125,7 @@ namespace Goap
             if (seconds == 0) return;
             RestraintKind kind = subject is GoalSpec ? RestraintKind.GoalCooldown : RestraintKind.ActionCooldown;
             Restraint cooldown = Remove(kind, subject.Name, null);
-            (cooldown.Wait.Until, HasCooldowns) = (Timers.After(Now, seconds), true);
+            cooldown.Wait.Until = Timers.After(Now, seconds);
             Restraints.Add(cooldown);
             agent.RestraintsChanged();
         }
@@ -146,7 +152,9 @@ namespace Goap
 
         public bool IsBackingOff(ActionSpec action, string target) => Now < WaitOf(action, target).Until;
 
-        /// <summary>Returns the format of a detail that says why a planned step cannot start, or null if it can.</summary>
+        /// <summary>
+        /// Returns the format of a detail that says why a planned step cannot start, or null if it can.
+        /// </summary>
         public string? WhyUnavailable(ActionSpec action) =>
             Has(RestraintKind.ActionDisabled, action) ? "{2} is switched off"
             : Has(RestraintKind.ActionCooldown, action) ? "{2} is cooling down"
@@ -179,11 +187,13 @@ namespace Goap
             foreach (Restraint each in Restraints)
             {
                 if (Now >= each.Wait.Until || each.Target != null) continue;
-                if (!each.IsOfGoal && problem.Domain.FindAction(each.Name) is ActionSpec action) problem.Disabled.Add(action);
+                if (!each.IsOfGoal && problem.Domain.FindAction(each.Name) is ActionSpec action)
+                    problem.Disabled.Add(action);
                 if (!each.IsOfGoal || problem.Domain.FindGoal(each.Name) is not GoalSpec goal) continue;
                 ref GoalSettings own = ref problem.Goals[goal.Index];
+                own.IsAbsent |= each.Kind == RestraintKind.GoalRemoved;
                 if (each.Kind == RestraintKind.GoalCooldown) own.Excuse ??= "cooling down";
-                else (own.Excuse, own.IsAbsent) = (own.Excuse == "removed" ? "removed" : each.Excuse ?? "removed", true);
+                else if (own.Excuse != "removed") own.Excuse = each.Excuse ?? "removed";
             }
             foreach ((string name, double? priority, double? weight) in Reweighings)
                 if (problem.Domain.FindGoal(name) is GoalSpec goal)
@@ -203,13 +213,16 @@ namespace Goap
         private int IndexOf(RestraintKind kind, string name, string? target)
         {
             for (int at = 0; at < Restraints.Count; at++)
-                if (Restraints[at] is { Group: null } each && each.Kind == kind && each.Name == name && each.Target == target)
+                if (Restraints[at] is { Group: null } each && each.Kind == kind && each.Name == name
+                    && each.Target == target)
                     return at;
             return -1;
         }
 
         private Backoff WaitOf(ActionSpec action, string? target) =>
-            IndexOf(RestraintKind.ActionBackoff, action.Name, target) is var at and >= 0 ? Restraints[at].Wait : default;
+            IndexOf(RestraintKind.ActionBackoff, action.Name, target) is var at and >= 0
+                ? Restraints[at].Wait
+                : default;
 
         /// <summary>Takes an entry out of the list and returns it, or else returns a new one.</summary>
         private Restraint Remove(RestraintKind kind, string name, string? target)
@@ -224,7 +237,8 @@ namespace Goap
         private void Fail(in PlanStep step, int free, double scale)
         {
             for (int at = Restraints.Count - 1; at >= 0; at--)
-                if (Restraints[at].Kind == RestraintKind.ActionBackoff && Restraints[at].Wait.Until <= Now - ForgetFailuresAfter)
+                if (Restraints[at].Kind == RestraintKind.ActionBackoff
+                    && Restraints[at].Wait.Until <= Now - ForgetFailuresAfter)
                     Restraints.RemoveAt(at);
             Restraint backoff = Remove(RestraintKind.ActionBackoff, step.Action.Name, step.Target);
             backoff.Wait.Fail(Now, free, scale);

@@ -4,7 +4,9 @@ using System.Collections.Generic;
 
 namespace Goap
 {
-    /// <summary>Notices when a goal that had no plan may have one, while the agent follows a plan for another.</summary>
+    /// <summary>
+    /// Notices when a goal that had no plan may have one, while the agent follows a plan for another.
+    /// </summary>
     internal sealed class BlockedGoalWatcher
     {
         /// <summary>How often providers and callables are asked whether a blocked goal can be planned.</summary>
@@ -78,12 +80,15 @@ namespace Goap
             return agent.Brain.HashSearchInputs(agent.Facts.State) != inputs;
         }
 
-        /// <summary>Returns false if the goals certainly still have no plan. It searches only as long as it is charged for.</summary>
+        /// <summary>
+        /// Returns false if the goals certainly still have no plan. It searches only as long as it is charged for.
+        /// </summary>
         public bool MayHavePlan(GoalSelector selector, State state, double t)
         {
             if (Goals.Count == 0) return false;
             using PendingSelection pending = selector.Prepare(agent.Workspace);
-            foreach (GoalSpec goal in agent.Domain.Goals) pending.Problem.Goals[goal.Index].IsSkipped = !Goals.HasGoal(goal);
+            foreach (GoalSpec goal in agent.Domain.Goals)
+                pending.Problem.Goals[goal.Index].IsSkipped = !Goals.HasGoal(goal);
             pending.Begin(agent, state, hasAllGoals: false);
             RecordCheck(pending);
             ulong now = pending.RetryKey();

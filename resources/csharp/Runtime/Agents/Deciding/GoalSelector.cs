@@ -53,7 +53,9 @@ namespace Goap
             if (TargetsRead != null) agent.Crowd.Queue.ChargeForTargets();
         }
 
-        /// <summary>Keeps the goal of a plan that goes on through a reload. The kept decision stays one of the old domain.</summary>
+        /// <summary>
+        /// Keeps the goal of a plan that goes on through a reload. The kept decision stays one of the old domain.
+        /// </summary>
         public void ChangeDomain(DomainEdit edit)
         {
             (KeptDecision? decided, List<GoalSpec>? blocked) = (Decided, reportedBlocked);
@@ -135,7 +137,8 @@ namespace Goap
             if (failedKey != 0) retry.Fail(agent.Crowd.Time);
             else retry = default; // Every goal is met or irrelevant, so there is nothing to retry.
             if (plan.Status != PlanStatus.NoGoal && agent.Crowd.Stream.IsActive)
-                agent.Crowd.Stream.Publish(agent, AgentEventKind.PlanFailed, new AgentEvent { Goal = plan.Goal, Plan = plan });
+                agent.Crowd.Stream.Publish(
+                    agent, AgentEventKind.PlanFailed, new AgentEvent { Goal = plan.Goal, Plan = plan });
         }
 
         /// <summary>Gives up the present goal, if there is one, and starts its cooldown.</summary>
@@ -173,7 +176,9 @@ namespace Goap
             (hasFailed, retry) = (false, default);
         }
 
-        /// <summary>Returns whether a goal is wanted but has no plan, or null if the decision has no row for it.</summary>
+        /// <summary>
+        /// Returns whether a goal is wanted but has no plan, or null if the decision has no row for it.
+        /// </summary>
         private static bool? IsStuck(Decision decision, GoalSpec goal)
         {
             bool? isStuck = null;

@@ -5,7 +5,9 @@ using System.Collections.Generic;
 
 namespace Goap
 {
-    /// <summary>Notices when a goal that could beat the running plan (a rival) becomes relevant and unmet (open).</summary>
+    /// <summary>
+    /// Notices when a goal that could beat the running plan (a rival) becomes relevant and unmet (open).
+    /// </summary>
     internal sealed class GoalWatcher
     {
         /// <summary>Testing a goal's variant takes about this many times as long as reading its target.</summary>
@@ -53,8 +55,11 @@ namespace Goap
             if (agent.Domain.Replan.OnNewGoal) (checkDue, hasRivals) = (0, false);
         }
 
-        /// <summary>Returns true if it is time to poll, or a fact that a rival reads has changed since a revision.</summary>
-        public bool IsDue(long since, double t) => t >= checkDue || (since != agent.Facts.Revision && InputsChanged(since));
+        /// <summary>
+        /// Returns true if it is time to poll, or a fact that a rival reads has changed since a revision.
+        /// </summary>
+        public bool IsDue(long since, double t) =>
+            t >= checkDue || (since != agent.Facts.Revision && InputsChanged(since));
 
         /// <summary>Returns true if a rival has newly become open.</summary>
         public bool RivalOpened(double t)
@@ -64,7 +69,8 @@ namespace Goap
             if (isStale || t >= checkDue)
             {
                 nextExpiry = agent.Availability.NextExpiry(t);
-                checkDue = mustPoll ? Math.Min(nextExpiry, Timers.NextDue(t, Timers.PollSeconds, agent.Phase)) : nextExpiry;
+                checkDue =
+                    mustPoll ? Math.Min(nextExpiry, Timers.NextDue(t, Timers.PollSeconds, agent.Phase)) : nextExpiry;
             }
             if (quietRevision == agent.Facts.Revision) return false;
             quietRevision = agent.Facts.Revision;
@@ -102,7 +108,8 @@ namespace Goap
                 {
                     TakeOpen(goal.Spec, agent.Workspace.Watching.Seen);
                 }
-                else if (goal.MaxPriority > toBeat + margin && goal != pursued && agent.Mode?.Allows(goal.Spec) != false)
+                else if (goal.MaxPriority > toBeat + margin && goal != pursued
+                    && agent.Mode?.Allows(goal.Spec) != false)
                 {
                     rivals.Add(goal);
                     mustPoll |= goal.MustPoll;
@@ -157,10 +164,13 @@ namespace Goap
             return hasOpened;
         }
 
-        /// <summary>Finds the open variants when the plan was made, and those that its effects so far should give.</summary>
+        /// <summary>
+        /// Finds the open variants when the plan was made, and those that its effects so far should give.
+        /// </summary>
         private void PredictOpenTargets(BoundGoal rival, Scratch scratch)
         {
-            (ActivePlan plan, State state, State next) = (agent.ActivePlan, agent.Workspace.Predicted, agent.Workspace.NextState);
+            (ActivePlan plan, State state, State next) =
+                (agent.ActivePlan, agent.Workspace.Predicted, agent.Workspace.NextState);
             state.CopyFrom(plan.PlanStart);
             bool hasChanged = plan.Predict(state, plan.Index) > 0;
             if (agent.Step != null && !Replay.ApplyEffects(

@@ -5,7 +5,9 @@ using System.Collections.Generic;
 
 namespace Goap
 {
-    /// <summary>One agent's goal selection, with copies of its targets, so that it can go on over several ticks.</summary>
+    /// <summary>
+    /// One agent's goal selection, with copies of its targets, so that it can go on over several ticks.
+    /// </summary>
     /// <remarks>It holds the memory of its searches. Dispose it once, to give it back to its workspace.</remarks>
     internal sealed class PendingSelection : ITargetSource, IDisposable
     {
@@ -19,7 +21,8 @@ namespace Goap
         public PendingSelection(Workspace workspace)
         {
             (this.workspace, copies) = (workspace, new TargetList?[workspace.Sources.Count]);
-            (Search, Candidates) = (new GoalSelection(workspace.Brain.Domain), new CandidateSet(workspace.Brain.Domain));
+            (Search, Candidates) =
+                (new GoalSelection(workspace.Brain.Domain), new CandidateSet(workspace.Brain.Domain));
         }
 
         public GoalSelection Search { get; }
@@ -45,7 +48,8 @@ namespace Goap
             Array.Clear(copies, 0, copies.Length);
             Candidates.Measure = agent.GameMeasure;
             Candidates.Select(agent.Position, this);
-            foreach (TargetSource source in workspace.PassiveSources) Candidates.AddTargets(source.Kind, CopyOf(source));
+            foreach (TargetSource source in workspace.PassiveSources)
+                Candidates.AddTargets(source.Kind, CopyOf(source));
             TargetCount = 0;
             foreach (KindSpec kind in Candidates.Domain.Kinds) TargetCount += Candidates.TargetsOf(kind).Count;
             if (workspace.Brain.NeedsUniqueNames && Candidates.Known.Count < TargetCount) CheckSharedNames();
@@ -67,7 +71,9 @@ namespace Goap
             return Decision;
         }
 
-        /// <summary>Returns a hash of what its searches read, or 0 if no goal is open. Until that changes, they fail again.</summary>
+        /// <summary>
+        /// Returns a hash of what its searches read, or 0 if no goal is open. Until that changes, they fail again.
+        /// </summary>
         /// <param name="onlyGoalsOf">If given, only the goals of these variants count.</param>
         public ulong RetryKey(List<GoalVariant>? onlyGoalsOf = null)
         {
@@ -100,10 +106,12 @@ namespace Goap
         bool ITargetSource.IsValid(TargetParameter parameter, Target target) =>
             workspace.ByParameter[parameter.Index].Accepts(agent, target);
 
-        bool ITargetSource.IsTaken(KindSpec kind, Target target) => agent.Crowd.Reservations.IsTaken(agent, kind, target.Name);
+        bool ITargetSource.IsTaken(KindSpec kind, Target target) =>
+            agent.Crowd.Reservations.IsTaken(agent, kind, target.Name);
 
         bool ITargetSource.IsExcluded(Declaration declaration, Target target) =>
-            leavesOutFailures && declaration is ActionSpec action && agent.Availability.IsBackingOff(action, target.Name);
+            leavesOutFailures && declaration is ActionSpec action
+                && agent.Availability.IsBackingOff(action, target.Name);
 
         private TargetList CopyOf(TargetSource source) =>
             copies[source.Index] ??= Candidates.NewList().AddCopies(source.ListFor(agent));

@@ -15,13 +15,16 @@ namespace Goap
         /// <summary>The expansions that a turn or a check is charged, besides those that it makes.</summary>
         public const int Overhead = 100;
 
-        /// <summary>Most selections need fewer expansions, so a long queue does not leave them all half finished.</summary>
+        /// <summary>
+        /// Most selections need fewer expansions, so a long queue does not leave them all half finished.
+        /// </summary>
         private const int LongestTurn = 1024;
 
         // The default budget charges work with targets by its time, in expansions of a plain search.
         private const int CostOfReadingATarget = 5, CostOfExpandingWithTargets = 20, TargetsPerExtraCost = 10;
 
-        // It is a rate for each second of game time, which rises once agents have waited for some seconds, and then eases.
+        // It is a rate for each second of game time, which rises once agents have waited for some seconds, and then
+        // eases.
         private const double DefaultRate = 500_000, LeastDefaultBudget = 15_000, BurstSeconds = 3, EasingSeconds = 10;
         private const int SmallCrowd = 32;
 
@@ -36,7 +39,8 @@ namespace Goap
 
         public PlanningQueue(double? expansions, int? agents)
         {
-            if (expansions is not (null or >= 1) || agents < 1) throw new GoapException("a budget must allow 1 or more a tick");
+            if (expansions is not (null or >= 1) || agents < 1)
+                throw new GoapException("a budget must allow 1 or more a tick");
             fixedBudget = expansions ?? (agents == null ? null : double.PositiveInfinity);
             mostAgents = agents ?? int.MaxValue;
         }
@@ -128,7 +132,8 @@ namespace Goap
         private double DefaultBudget(double t, double dt, int crowdSize)
         {
             if (overdue.Count == 0)
-                (rate, backlogBegan) = (Math.Max(rate - DefaultRate * (t - lastServed) / EasingSeconds, DefaultRate), t);
+                (rate, backlogBegan) =
+                    (Math.Max(rate - DefaultRate * (t - lastServed) / EasingSeconds, DefaultRate), t);
             else if (t - backlogBegan > BurstSeconds)
                 rate += DefaultRate * dt;
             lastServed = t;
@@ -151,7 +156,8 @@ namespace Goap
 
         private (long OfTurn, long OfExpansion) Costs(AgentController agent) =>
             chargesTargets && agent.Selector.TargetsRead is int targets
-                ? (Overhead + CostOfReadingATarget * targets, CostOfExpandingWithTargets + targets / TargetsPerExtraCost)
+                ? (Overhead + CostOfReadingATarget * targets,
+                    CostOfExpandingWithTargets + targets / TargetsPerExtraCost)
                 : (Overhead, 1);
 
         /// <summary>One agent's place in the queue.</summary>

@@ -8,10 +8,10 @@ namespace Goap
     /// <summary>Decides when an agent reviews a plan that could go on, and whether a new plan may replace it.</summary>
     /// <remarks>
     /// A review is due on the domain's timers, when another goal opens, and when a goal that had no plan may have one.
-    /// To prevent dithering, a goal does not take over if (1) the plan's own effects opened it, and it would undo all the
-    /// progress so far; (2) they opened it again, and the plan has got no further than the last time; or (3) it had no
-    /// plan because of a back-off, and that action has failed after every retry. After a reload, a review replaces the
-    /// plan only if the domain from before the edit chooses differently in the same state.
+    /// To prevent dithering, a goal does not take over if (1) the plan's own effects opened it, and it would undo all
+    /// the progress so far; (2) they opened it again, and the plan has got no further than the last time; or (3) it had
+    /// no plan because of a back-off, and that action has failed after every retry. After a reload, a review replaces
+    /// the plan only if the domain from before the edit chooses differently in the same state.
     /// </remarks>
     internal sealed class ReplanPolicy
     {
@@ -66,7 +66,9 @@ namespace Goap
             Blocked.CheckSoon();
         }
 
-        /// <summary>Asks for a review, as another goal is now wanted. Returns false if that was already asked.</summary>
+        /// <summary>
+        /// Asks for a review, as another goal is now wanted. Returns false if that was already asked.
+        /// </summary>
         public bool GoalOpened(double t)
         {
             if (Ignored.Count > 0) agent.RestraintsChanged();
@@ -83,7 +85,8 @@ namespace Goap
         /// <summary>Begins the review that is due: among all goals, or only for a cheaper plan.</summary>
         public PendingSelection BeginReview(State state, double t)
         {
-            if (t >= preemptDue || requestedAt < Timers.Never) return BeginAmongAll(agent.Workspace, state, t < preemptDue);
+            if (t >= preemptDue || requestedAt < Timers.Never)
+                return BeginAmongAll(agent.Workspace, state, t < preemptDue);
             PendingSelection pending = agent.Controller.Selector.Prepare(agent.Workspace);
             foreach (GoalSpec goal in agent.Domain.Goals)
                 pending.Problem.Goals[goal.Index].IsSkipped = goal != agent.ActivePlan.Goal.Spec;
@@ -128,7 +131,9 @@ namespace Goap
             }
         }
 
-        /// <summary>Returns a reason to end the plan under <c>check_ahead</c> or <c>on_sensor_refresh</c>, if any.</summary>
+        /// <summary>
+        /// Returns a reason to end the plan under <c>check_ahead</c> or <c>on_sensor_refresh</c>, if any.
+        /// </summary>
         public PlanEnd? CheckBetweenSteps()
         {
             (ReplanSettings replan, ActivePlan plan) = (agent.Domain.Replan, agent.ActivePlan);
@@ -160,7 +165,9 @@ namespace Goap
             return isSame ? null : Reloaded;
         }
 
-        /// <summary>Returns true if a new plan may replace the running one. If not, later reviews ignore its goal.</summary>
+        /// <summary>
+        /// Returns true if a new plan may replace the running one. If not, later reviews ignore its goal.
+        /// </summary>
         public bool ApproveSwitch(ActivePlan next, double t)
         {
             (GoalVariant goal, GoalVariant rival) = (agent.ActivePlan.Plan.Goal, next.Plan.Goal);
@@ -190,7 +197,9 @@ namespace Goap
         private static bool IsSame(in GoalVariant one, in GoalVariant other) =>
             one.Goal.Name == other.Goal.Name && one.Target == other.Target;
 
-        /// <summary>Counts how the facts that a condition reads have moved, and whether a plan moves them all back.</summary>
+        /// <summary>
+        /// Counts how the facts that a condition reads have moved, and whether a plan moves them all back.
+        /// </summary>
         private static void CompareFacts(int[] facts, State start, State now, State after, ref Tally tally)
         {
             foreach (int at in facts)
@@ -233,7 +242,9 @@ namespace Goap
                 : null;
         }
 
-        /// <summary>Notes how many steps are left as a rival takes over. Returns false if that is no fewer than last time.</summary>
+        /// <summary>
+        /// Notes how many steps are left as a rival takes over. Returns false if that is no fewer than last time.
+        /// </summary>
         private bool RecordTakeover(in GoalVariant goal, in GoalVariant rival)
         {
             int left = agent.ActivePlan.Count - agent.ActivePlan.Index;
@@ -250,12 +261,13 @@ namespace Goap
 
         /// <summary>Returns true if the running plan has made progress, and another would undo all of it.</summary>
         /// <remarks>
-        /// Progress is a change to a condition that the rest of the plan needs, and that was false when the plan started:
-        /// either it holds now, or a fact that it reads has moved.
+        /// Progress is a change to a condition that the rest of the plan needs, and that was false when the plan
+        /// started: either it holds now, or a fact that it reads has moved.
         /// </remarks>
         private bool UndoesProgress(ActivePlan next)
         {
-            (ActivePlan plan, State now, State after) = (agent.ActivePlan, agent.Facts.State, agent.Workspace.Predicted);
+            (ActivePlan plan, State now, State after) =
+                (agent.ActivePlan, agent.Facts.State, agent.Workspace.Predicted);
             after.CopyFrom(agent.Controller.PlanningState());
             next.Predict(after, next.Count);
             Context context = plan.Context();
@@ -263,10 +275,12 @@ namespace Goap
             for (int step = plan.Index; step <= plan.Count; step++)
             {
                 Target? target = plan.TargetOf(step);
-                foreach (DomainExpression need in (step == plan.Count ? plan.Goal.Spec.Wants : plan[step].Spec.Requires).Parts)
+                Conditions needs = step == plan.Count ? plan.Goal.Spec.Wants : plan[step].Spec.Requires;
+                foreach (DomainExpression need in needs.Parts)
                 {
                     if (need.Evaluate(plan.PlanStart, context, target).IsTrue) continue;
-                    if (need.Evaluate(now, context, target).IsTrue) tally.Add(!need.Evaluate(after, context, target).IsTrue);
+                    if (need.Evaluate(now, context, target).IsTrue)
+                        tally.Add(!need.Evaluate(after, context, target).IsTrue);
                     else CompareFacts(need.Reads, plan.PlanStart, now, after, ref tally);
                 }
             }

@@ -61,7 +61,9 @@ namespace Goap
         Note,
     }
 
-    /// <summary>Something that happened to one agent. Its plan and its changes are valid only during the handler.</summary>
+    /// <summary>
+    /// Something that happened to one agent. Its plan and its changes are valid only during the handler.
+    /// </summary>
     public struct AgentEvent
     {
         internal PlanEnd End;

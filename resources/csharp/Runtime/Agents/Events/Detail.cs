@@ -40,9 +40,9 @@ namespace Goap
         public static Detail Unmet(DomainExpression condition, State state, bool wasTrue)
         {
             Term bare = condition.Term.Kind == TermKind.Not ? condition.Term.Args[0] : condition.Term;
-            return bare.Kind == TermKind.Fact
-                ? new Detail(wasTrue ? "{2} became {3}" : "{2} is {3}", state.Domain.Facts[bare.Index], state[bare.Index])
-                : new Detail(condition, state);
+            if (bare.Kind != TermKind.Fact) return new Detail(condition, state);
+            string format = wasTrue ? "{2} became {3}" : "{2} is {3}";
+            return new Detail(format, state.Domain.Facts[bare.Index], state[bare.Index]);
         }
 
         public Detail About(in PlanStep step) => new(this, step.Action, step.Target);

@@ -57,12 +57,14 @@ namespace Goap
             {
                 AgentEventKind.PlanStarted => json.PlanFields(e.Plan, e.Reason),
                 AgentEventKind.PlanFailed => json.Key("status").Value(NameOf(e.Plan.Status)),
-                AgentEventKind.GoalBlocked => json.Key("status").Value(NameOf(e.Plan.Status)).Key("chosen").Value(detail),
-                AgentEventKind.PlanInvalidated => json.Key("reason").Value(NameOf(e.Reason)).Key("detail").Value(detail),
+                AgentEventKind.GoalBlocked =>
+                    json.Key("status").Value(NameOf(e.Plan.Status)).Key("chosen").Value(detail),
+                AgentEventKind.PlanInvalidated =>
+                    json.Key("reason").Value(NameOf(e.Reason)).Key("detail").Value(detail),
                 AgentEventKind.TravelStarted => json.Key("distance").Value(e.Distance),
                 AgentEventKind.TargetChanged => json.Key("attributes").Changes(e),
-                AgentEventKind.ModeChanged =>
-                    json.Key("mode").Value(e.Mode!.Name).Key("from").Value(e.PreviousMode!.Name).Key("when").Value(detail),
+                AgentEventKind.ModeChanged => json.Key("mode").Value(e.Mode!.Name)
+                    .Key("from").Value(e.PreviousMode!.Name).Key("when").Value(detail),
                 AgentEventKind.FactsChanged => json.Key("facts").Changes(e).Key("writer").Value(detail),
                 AgentEventKind.CallableFailed => json.Key("detail").Value(detail),
                 AgentEventKind.Note => json.Key("text").Value(detail),

@@ -61,7 +61,8 @@ namespace Goap
         {
             (fields.Agent, fields.Kind, fields.Time) = (agent, kind, crowd.Time);
             fields.Plan = fields.Plan.StoredIn(steps);
-            fields.Changes = new ArraySegment<KeyValuePair<string, Value>>(changes, firstChange, changeCount - firstChange);
+            fields.Changes =
+                new ArraySegment<KeyValuePair<string, Value>>(changes, firstChange, changeCount - firstChange);
             firstChange = changeCount;
             Hold();
             if (!agent.IsRemoved)
@@ -95,7 +96,8 @@ namespace Goap
                     }
                     catch (Exception error)
                     {
-                        if (logged.Add(handler)) crowd.Warn("an event handler threw; its later errors are not logged", error);
+                        if (logged.Add(handler))
+                            crowd.Warn("an event handler threw; its later errors are not logged", error);
                     }
                 }
             }

@@ -44,7 +44,9 @@ namespace Goap
         public FactSpec Fact;
         public Value Value;
 
-        /// <summary>Whether the fact had the value, before or after the step's <c>then</c>. If not, it was missed.</summary>
+        /// <summary>
+        /// Whether the fact had the value, before or after the step's <c>then</c>. If not, it was missed.
+        /// </summary>
         public bool WasMet;
     }
 }

@@ -9,7 +9,8 @@ namespace Goap
     /// <summary>One agent's saved data, checked against its present domain and ready to apply.</summary>
     /// <remarks>
     /// The format is the Python runtime's. If the domain was edited since the save, what it no longer has is dropped, a
-    /// number is clamped, and any other value that does not fit is reset. If not, such a value means damage, and is refused.
+    /// number is clamped, and any other value that does not fit is reset. If not, such a value means damage, and is
+    /// refused.
     /// </remarks>
     internal sealed class SavedAgent
     {
@@ -40,7 +41,8 @@ namespace Goap
             mode = json["mode"].IsNull ? agent.Mode : ReadMode(json["mode"].String);
             foreach (JsonNode each in Required(json["memory"], JsonKind.Array).Items) ReadStimulus(each);
             (isStopped, position) = (json["stopped"].Bool, Position.Read(json["position"]));
-            (removed, disabled, groups) = (Names(json["removed"]), Names(json["disabled"]), Names(json["disabled_groups"]));
+            (removed, disabled, groups) =
+                (Names(json["removed"]), Names(json["disabled"]), Names(json["disabled_groups"]));
             HashSet<string>? listedNow = agent.Availability.ListedGoals;
             if (listedNow != null || json["listed"].Bool)
                 listed = new(Names(json["available"]).Union(listedNow ?? Enumerable.Empty<string>()).Except(removed));
@@ -60,7 +62,8 @@ namespace Goap
             string[] Switched(RestraintKind kind) => own.Restraints
                 .Where(each => each.Kind == kind && each.Group == null).Select(each => each.Name).ToArray();
 
-            string[] bound = agent.Brain.Wiring.Bindings.Where(each => each.Write != null).Select(each => each.Fact).ToArray();
+            string[] bound =
+                agent.Brain.Wiring.Bindings.Where(each => each.Write != null).Select(each => each.Fact).ToArray();
             State state = agent.Controller.PlanningState();
             json.BeginObject().Key("version").Value(Version).Key("fingerprint").Value(domain.Fingerprint);
             json.Key("facts").BeginObject();
@@ -69,20 +72,22 @@ namespace Goap
             json.EndObject().Key("bound").Value(bound).Key("mode").Value(agent.Mode?.Name).Key("memory").BeginArray();
             foreach (Stimulus each in agent.Memory.Stimuli)
             {
-                json.BeginObject().Key("kind").Value(each.Kind).Key("source").Value(each.Source).Key("position").Point(each.Position);
-                json.Key("confidence").Value(each.Confidence).Key("age").Value(Numbers.RoundToSix(t - each.Noticed)).EndObject();
+                json.BeginObject().Key("kind").Value(each.Kind).Key("source").Value(each.Source);
+                json.Key("position").Point(each.Position).Key("confidence").Value(each.Confidence);
+                json.Key("age").Value(Numbers.RoundToSix(t - each.Noticed)).EndObject();
             }
             json.EndArray().Key("stopped").Value(agent.IsStopped).Key("listed").Value(own.ListedGoals != null);
             string[] removed = Switched(RestraintKind.GoalRemoved);
             json.Key("available").Value(domain.Goals.Select(goal => goal.Name).Except(removed).ToArray());
             json.Key("removed").Value(removed).Key("disabled").Value(Switched(RestraintKind.ActionDisabled));
             json.Key("disabled_groups").Value(own.DisabledGroups).Key("position").Point(agent.SimulatedPosition);
-            json.Key("keys").BeginObject().EndObject().Key("goals").BeginObject().EndObject().Key("reweighed").BeginObject();
+            json.Key("keys").BeginObject().EndObject().Key("goals").BeginObject().EndObject(); // Only Python has these.
+            json.Key("reweighed").BeginObject();
             foreach ((string goal, double? priority, double? weight) in own.Reweighings)
                 json.Key(goal).BeginArray().Value(priority).Value(weight).EndArray();
             json.EndObject().Key("cooldowns").BeginArray();
             foreach (Restraint each in own.Restraints)
-                if (each.Kind is RestraintKind.GoalCooldown or RestraintKind.ActionCooldown && t < each.Wait.Until)
+                if (each.IsCooldown && t < each.Wait.Until)
                     json.BeginArray().Value(each.IsOfGoal ? "goal" : "action").Value(each.Name)
                         .Value(Numbers.RoundToSix(each.Wait.Until - t)).EndArray();
             return json.EndArray().EndObject();
@@ -95,7 +100,8 @@ namespace Goap
         public void GetWrites(BindingWrites writes)
         {
             foreach ((FactSpec fact, _, Value own) in facts)
-                if (agent.Brain.Bindings[fact.Index] is Binding binding && binding.ReadFrom(agent.Owner) is var old && old != own)
+                if (agent.Brain.Bindings[fact.Index] is Binding binding && binding.ReadFrom(agent.Owner) is var old
+                    && old != own)
                     writes.Add(binding, agent.Owner, old, own);
         }
 
@@ -125,12 +131,11 @@ namespace Goap
             else json.BeginObject().Key("float").Value(value.ToString()).EndObject();
         }
 
-        private static Value ReadValue(JsonNode json) => json.Kind != JsonKind.Object ? json.ToValue() : json["float"].String switch
-        {
-            "inf" => double.PositiveInfinity,
-            "-inf" => double.NegativeInfinity,
-            _ => double.NaN,
-        };
+        private static Value ReadValue(JsonNode json) =>
+            json.Kind != JsonKind.Object ? json.ToValue()
+            : json["float"].String == "inf" ? double.PositiveInfinity
+            : json["float"].String == "-inf" ? double.NegativeInfinity
+            : (Value)double.NaN;
 
         private static string[] Names(JsonNode json) => Required(json, JsonKind.Array).Map(name => name.ToName());
 
@@ -148,8 +153,10 @@ namespace Goap
             own.SetDisabledGroups(groups);
             own.AdaptToDomain(_ => false);
             foreach ((bool isGoal, string name, double seconds) in cooldowns)
-                if ((isGoal ? agent.Domain.FindGoal(name) : (Declaration?)agent.Domain.FindAction(name)) is Declaration subject)
-                    own.StartCooldown(subject, seconds);
+            {
+                Declaration? subject = isGoal ? agent.Domain.FindGoal(name) : agent.Domain.FindAction(name);
+                if (subject != null) own.StartCooldown(subject, seconds);
+            }
         }
 
         private void ReadFact(string name, Value value, bool wasBound)
@@ -185,10 +192,12 @@ namespace Goap
         private void ReadStimulus(JsonNode json)
         {
             (string kind, double confidence) = (json["kind"].ToName(), json["confidence"].Double);
-            if (confidence is not (> 0 and <= 1)) throw new FormatException($"a confidence of {json["confidence"].Digits}");
+            if (confidence is not (> 0 and <= 1))
+                throw new FormatException($"a confidence of {json["confidence"].Digits}");
             double noticed = agent.Crowd.Time - ReadSeconds(json["age"]);
+            string source = json["source"].ToValue().ToString();
             if (agent.Memory.RuleOf(kind) == null) dropped.Add($"a memory of '{kind}'");
-            else stimuli.Add(new Stimulus(kind, $"{json["source"].ToValue()}", Position.Read(json["position"]), confidence, noticed));
+            else stimuli.Add(new Stimulus(kind, source, Position.Read(json["position"]), confidence, noticed));
         }
     }
 }

@@ -39,9 +39,11 @@ namespace Goap
             JsonNode json = Reading("the crowd", () => Parse(saved));
             (Agent, JsonNode)[] agents = json.Keys.Zip(json.Items, (name, data) => (name, data))
                 .Where(each => each.name != TargetsKey)
-                .Select(each => (crowd.Find(each.name) ?? throw new GoapException($"unknown agent '{each.name}'"), each.data))
+                .Select(each =>
+                    (crowd.Find(each.name) ?? throw new GoapException($"unknown agent '{each.name}'"), each.data))
                 .ToArray();
-            Restore(crowd, agents, json[TargetsKey].IsNull ? null : Reading(TargetsKey, () => ReadTargets(json[TargetsKey])));
+            JsonNode targets = json[TargetsKey];
+            Restore(crowd, agents, targets.IsNull ? null : Reading(TargetsKey, () => ReadTargets(targets)));
         }
 
         private static JsonNode Parse(string saved) =>
@@ -50,12 +52,14 @@ namespace Goap
         private static StoredAttributes ReadTargets(JsonNode json)
         {
             static IEnumerable<(string Key, JsonNode Item)> Entries(JsonNode each) =>
-                SavedAgent.Required(each, JsonKind.Object).Keys.Zip(each.Items, (key, item) => (string.Intern(key), item));
+                SavedAgent.Required(each, JsonKind.Object).Keys.Zip(each.Items, (key, item) =>
+                    (string.Intern(key), item));
 
             var stored = new StoredAttributes();
             foreach ((string kind, JsonNode targets) in Entries(json))
                 foreach ((string target, JsonNode attributes) in Entries(targets))
-                    foreach ((string name, JsonNode value) in Entries(attributes)) stored[(kind, target, name)] = value.ToValue();
+                    foreach ((string name, JsonNode value) in Entries(attributes))
+                        stored[(kind, target, name)] = value.ToValue();
             return stored;
         }
 
@@ -83,13 +87,15 @@ namespace Goap
             {
                 try
                 {
-                    Apply(crowd, isLater ? Check() : saves, targets, writer); // A reload or a removal may have come first.
+                    // A reload or a removal may have come first.
+                    Apply(crowd, isLater ? Check() : saves, targets, writer);
                 }
                 catch (GoapException error) when (isLater)
                 {
                     string text = $"nothing was restored: {error.Message}";
                     crowd.Warn(text, error);
-                    foreach ((Agent agent, _) in agents) crowd.Stream.PublishText(agent, AgentEventKind.CallableFailed, text);
+                    foreach ((Agent agent, _) in agents)
+                        crowd.Stream.PublishText(agent, AgentEventKind.CallableFailed, text);
                 }
             });
         }

@@ -43,9 +43,6 @@ namespace Goap
         /// <summary>All stimuli, with the confidence at which they were noticed.</summary>
         internal List<Stimulus> Stimuli { get; } = new();
 
-        /// <summary>Whether <see cref="UpdateFacts"/> has anything to do.</summary>
-        internal bool IsActive { get; private set; }
-
         /// <summary>Remembers a stimulus. It replaces an earlier one of the same kind and source.</summary>
         /// <exception cref="GoapException">The domain has no such kind, or the confidence is out of range.</exception>
         public void Notice(string kind, string source, Position? position = null, double confidence = 1)
@@ -82,7 +79,7 @@ namespace Goap
                 if (RuleOf(Stimuli[at].Kind) == null) Stimuli.RemoveAt(at);
             active.Clear();
             active.AddRange(agent.Brain.MemoryRules);
-            IsActive = active.Count > 0;
+            agent.HasMemoriesToUpdate = active.Count > 0;
         }
 
         /// <summary>Drops the stimuli that have faded, and sets facts from each kind's best one.</summary>
@@ -101,7 +98,7 @@ namespace Goap
                 Set(rule.Distance, distance ?? Value.None);
                 Set(rule.Source, best?.Source);
             }
-            IsActive = active.Count > 0;
+            agent.HasMemoriesToUpdate = active.Count > 0;
         }
 
         private void Set(FactSpec? fact, Value value)
@@ -124,7 +121,7 @@ namespace Goap
         {
             MemoryRule? rule = KnownRule(kind);
             if (rule != null && !active.Contains(rule)) active.Add(rule);
-            IsActive = active.Count > 0;
+            agent.HasMemoriesToUpdate = active.Count > 0;
             return rule;
         }
 

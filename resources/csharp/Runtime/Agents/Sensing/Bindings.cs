@@ -106,7 +106,9 @@ namespace Goap
                 Value result = effect.Result.Evaluate(state, context, target);
                 Binding? binding = agent.Brain.Bindings[effect.Fact.Index];
                 Value old = binding?.ReadFrom(agent.Owner) ?? Value.None;
-                result = old.IsNumber && result.IsNumber ? ChangedNumber(effect, old, result) : effect.Fact.Store(result);
+                result = old.IsNumber && result.IsNumber
+                    ? ChangedNumber(effect, old, result)
+                    : effect.Fact.Store(result);
                 if (result.IsUndefined) return result;
                 if (binding != null) writes.Add(binding, agent.Owner, old, result);
                 results.Add(binding == null ? result : Binding.ViewOf(effect.Fact, result));

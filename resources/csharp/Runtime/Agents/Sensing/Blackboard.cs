@@ -66,7 +66,8 @@ namespace Goap
                 return;
             }
             Binding? binding = agent.Brain.Bindings[fact.Index];
-            if (binding is { Write: null }) throw new GoapException($"'{name}' is bound read-only; change it in the game");
+            if (binding is { Write: null })
+                throw new GoapException($"'{name}' is bound read-only; change it in the game");
             Value view = IsSensing || binding != null ? Binding.ViewOf(fact, value) : fact.Accept(value);
             if (binding != null)
             {
@@ -100,7 +101,9 @@ namespace Goap
             if (isDirty) CommitExternal(writer);
         }
 
-        /// <summary>Applies all effects or none. They read the facts from before, and bound ones as the owner has them.</summary>
+        /// <summary>
+        /// Applies all effects or none. They read the facts from before, and bound ones as the owner has them.
+        /// </summary>
         /// <returns>None, or the undefined value of an effect that fails.</returns>
         public Value Apply(FactEffect[] effects, Context context, Target? target, in Writer writer)
         {
@@ -137,7 +140,8 @@ namespace Goap
             if (!stream.IsActive) return;
             foreach (FactSpec fact in State.Domain.Facts)
                 if (changedAt[fact.Index] == Revision) stream.AddChange(fact.Name, State[fact.Index]);
-            stream.Publish(agent, AgentEventKind.FactsChanged, new AgentEvent { End = new PlanEnd(default, writer.Detail) });
+            stream.Publish(
+                agent, AgentEventKind.FactsChanged, new AgentEvent { End = new PlanEnd(default, writer.Detail) });
         }
 
         /// <summary>Has every binding converted again when it is next read.</summary>
@@ -179,7 +183,8 @@ namespace Goap
 
         private Dictionary<string, Value> Removed(string name)
         {
-            if (removed?.ContainsKey(name) != true) (removed ??= new())[name] = agent.Brain.Wiring.Domain.Fact(name).Initial;
+            if (removed?.ContainsKey(name) != true)
+                (removed ??= new())[name] = agent.Brain.Wiring.Domain.Fact(name).Initial;
             return removed;
         }
     }

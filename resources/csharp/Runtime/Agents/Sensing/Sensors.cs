@@ -17,13 +17,14 @@ namespace Goap
     }
 
     /// <summary>Runs one agent's sensors: each in the agent's first tick, and then at its interval.</summary>
-    internal readonly struct SensorRunner
+    internal struct SensorRunner
     {
         private const double Now = double.NegativeInfinity;
 
         private readonly (double Due, double? Ran)[] times;
+        private double firstDue;
 
-        public SensorRunner(int sensors)
+        public SensorRunner(int sensors) : this()
         {
             times = sensors == 0 ? Array.Empty<(double, double?)>() : new (double, double?)[sensors];
             MakeAllDue();
@@ -32,7 +33,7 @@ namespace Goap
         /// <summary>Returns when a sensor last ran outside its schedule.</summary>
         public double? LastUnscheduledRun(int sensor) => times[sensor].Ran;
 
-        public void MakeDue(int sensor) => times[sensor].Due = Now;
+        public void MakeDue(int sensor) => times[sensor].Due = firstDue = Now;
 
         public void MakeAllDue()
         {
@@ -41,8 +42,11 @@ namespace Goap
 
         public void RunDue(Agent agent, double t)
         {
+            if (t < firstDue) return;
             for (int at = 0; at < times.Length; at++)
                 if (t >= times[at].Due) Run(agent, agent.Brain.Sensors[at], ref times[at], t);
+            firstDue = Timers.Never;
+            foreach ((double due, _) in times) firstDue = Math.Min(firstDue, due);
         }
 
         private static void Run(Agent agent, Sensor sensor, ref (double Due, double? Ran) time, double t)

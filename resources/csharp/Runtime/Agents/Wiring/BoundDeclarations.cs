@@ -9,14 +9,20 @@ namespace Goap
     /// <summary>What makes an agent check a running step again.</summary>
     internal sealed class Watch
     {
-        public Watch(IEnumerable<DomainExpression> conditions) =>
+        public Watch(IEnumerable<DomainExpression> conditions)
+        {
             (Facts, IsVolatile) = (conditions.Inputs(), conditions.AreVolatile());
+            ReadsOnlyOwnTarget = conditions.Leaves().All(leaf => !leaf.IsVolatile || Reading.IsOwnAttribute(leaf));
+        }
 
         /// <summary>The facts that the conditions read.</summary>
         public int[] Facts { get; }
 
         /// <summary>Whether they can change while no fact does.</summary>
         public bool IsVolatile { get; }
+
+        /// <summary>Whether they read no more than facts, and the attributes of their own target.</summary>
+        public bool ReadsOnlyOwnTarget { get; }
     }
 
     /// <summary>An action with the game's code for it.</summary>
@@ -26,10 +32,12 @@ namespace Goap
         {
             (Spec, Code, Hooks) = (spec, brain.Wiring.CodeOf(spec), brain.Wiring.HooksOf(spec));
             MayUndo = Array.FindAll(brain.Goals, goal => goal.IsAtRiskFrom(spec));
-            IEnumerable<DomainExpression> ending = spec.AbortWhen.Parts.Concat(MayUndo.SelectMany(g => g.Spec.Expressions));
+            IEnumerable<DomainExpression> ending =
+                spec.AbortWhen.Parts.Concat(MayUndo.SelectMany(g => g.Spec.Expressions));
             Travel = new Watch(ending.Concat(spec.Requires.Parts));
             Work = spec.Recheck ? Travel : new Watch(ending);
-            EffectsReadTargets = spec.Effects.Select(e => e.Value).Concat(spec.Changes.Select(c => c.Value)).AreVolatile();
+            EffectsReadTargets =
+                spec.Effects.Select(e => e.Value).Concat(spec.Changes.Select(c => c.Value)).AreVolatile();
             ChecksReadTargets = spec.Requires.Parts.Concat(spec.AbortWhen.Parts).Concat(spec.Then.Select(e => e.Value))
                 .AreVolatile();
 
@@ -67,7 +75,9 @@ namespace Goap
         public FactEffect[] Effects { get; }
         public FactEffect[] Then { get; }
 
-        /// <summary>The effects that the game must cause. Those with a callable are left out, so as not to call it.</summary>
+        /// <summary>
+        /// The effects that the game must cause. Those with a callable are left out, so as not to call it.
+        /// </summary>
         public FactEffect[] SensedEffects { get; }
 
         /// <summary>The indices of the sensors that run again when it succeeds.</summary>
@@ -91,7 +101,7 @@ namespace Goap
             (Inputs, MustPoll) = (opening.Inputs(), spec.TakesTarget || opening.AreVolatile());
             WhenForAnyTarget = new Conditions(Array.FindAll(spec.When.Parts, Reading.ReadsOnlyFacts), "");
             Term[] others = opening.Leaves().Where(leaf => !leaf.IsVariable).ToArray();
-            DecidingAttributes = others.All(leaf => leaf.Column is { IsDistance: false } && leaf.Args.Length == 0)
+            DecidingAttributes = others.All(Reading.IsOwnAttribute)
                 ? Array.ConvertAll(others, leaf => leaf.Column!.Attribute)
                 : null;
             Parameters = brain.Domain.Parameters.Where(each => each.Declaration == spec).ToArray();
@@ -119,7 +129,9 @@ namespace Goap
         /// <summary>The part of <c>when</c> that reads only facts. It is tested before any target is read.</summary>
         public Conditions WhenForAnyTarget { get; }
 
-        /// <summary>The target's attributes in <c>when</c> and <c>wants</c>; null if they read more than these and facts.</summary>
+        /// <summary>
+        /// The target's attributes in <c>when</c> and <c>wants</c>; null if they read more than these and facts.
+        /// </summary>
         public string[]? DecidingAttributes { get; }
 
         /// <summary>Its priority if that is a constant, or else infinity.</summary>

@@ -6,7 +6,9 @@ using System.Linq;
 
 namespace Goap
 {
-    /// <summary>A domain joined to a game's code, with all that agents can work out in advance. It never changes.</summary>
+    /// <summary>
+    /// A domain joined to a game's code, with all that agents can work out in advance. It never changes.
+    /// </summary>
     internal sealed class CompiledBrain
     {
         private readonly bool[] isSensed;
@@ -21,8 +23,10 @@ namespace Goap
             (Sensors, MemoryRules) = (wiring.Sensors.ToArray(), wiring.MemoryRules(domain));
             HasSensing = BoundFacts.Length + Sensors.Length + MemoryRules.Length > 0;
             var sensed = new HashSet<string>(wiring.SensedFacts(domain));
-            isSensed = domain.Facts.Select(f => sensed.Contains(f.Name) || Bindings[f.Index] is { Write: null }).ToArray();
-            Callables = domain.Callables.Select(c => wiring.Callables.TryGetValue(c.Name, out var f) ? f : null).ToArray();
+            isSensed =
+                domain.Facts.Select(f => sensed.Contains(f.Name) || Bindings[f.Index] is { Write: null }).ToArray();
+            Callables =
+                domain.Callables.Select(c => wiring.Callables.TryGetValue(c.Name, out var f) ? f : null).ToArray();
             Goals = domain.Goals.Select(goal => new BoundGoal(goal, this)).ToArray();
             Actions = domain.Actions.Select(action => new BoundAction(action, this)).ToArray();
             OnEnter = domain.Modes.Select(mode => WrittenEffects(mode.OnEnter)).ToArray();
@@ -104,7 +108,8 @@ namespace Goap
         }
 
         /// <summary>Returns the effects that the runtime stores itself. The game must cause the others.</summary>
-        public FactEffect[] WrittenEffects(FactEffect[] effects, bool writesBindings = true, bool isSimulated = false) =>
+        public FactEffect[] WrittenEffects(
+            FactEffect[] effects, bool writesBindings = true, bool isSimulated = false) =>
             Array.FindAll(effects, effect => effect.Fact.Belief != null
                 ? isSimulated || Wiring.HasNoGame
                 : !isSensed[effect.Fact.Index] && (writesBindings || Bindings[effect.Fact.Index] == null));
@@ -133,6 +138,8 @@ namespace Goap
 
         /// <summary>Returns true if they can change while no fact does.</summary>
         public static bool AreVolatile(this IEnumerable<DomainExpression> all) => all.Any(each => each.Term.IsVolatile);
+
+        public static bool IsOwnAttribute(Term leaf) => leaf.Column is { IsDistance: false } && leaf.Args.Length == 0;
 
         public static bool ReadsOnlyFacts(DomainExpression expression) =>
             expression.Term.Leaves.All(leaf => leaf.IsVariable);

@@ -6,7 +6,9 @@ using System.Linq;
 
 namespace Goap
 {
-    /// <summary>All that a game has given to a brain, by name, so that it can be joined to an edited domain too.</summary>
+    /// <summary>
+    /// All that a game has given to a brain, by name, so that it can be joined to an edited domain too.
+    /// </summary>
     internal sealed class Wiring
     {
         public const string OtherActions = "*";
@@ -97,7 +99,8 @@ namespace Goap
             MemoryRules(domain).SelectMany(rule => new[] { rule.Known, rule.Confidence, rule.Distance, rule.Source })
                 .OfType<FactSpec>().Select(fact => fact.Name));
 
-        public MemoryRule[] MemoryRules(Domain domain) => HasNoGame ? Array.Empty<MemoryRule>() : domain.Remember.ToArray();
+        public MemoryRule[] MemoryRules(Domain domain) =>
+            HasNoGame ? Array.Empty<MemoryRule>() : domain.Remember.ToArray();
 
         /// <summary>Joins the wiring to its own domain, once.</summary>
         /// <exception cref="WiringException">It has mistakes.</exception>
@@ -118,7 +121,9 @@ namespace Goap
         }
     }
 
-    /// <summary>The game's code for an action: one object for all agents, or a function that makes one for each.</summary>
+    /// <summary>
+    /// The game's code for an action: one object for all agents, or a function that makes one for each.
+    /// </summary>
     internal sealed class ActionCode
     {
         public readonly IAgentAction? Shared;

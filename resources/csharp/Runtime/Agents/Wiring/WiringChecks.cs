@@ -5,7 +5,9 @@ using System.Linq;
 
 namespace Goap
 {
-    /// <summary>Finds where a game's code does not fit a domain. Each method yields one message for each mistake.</summary>
+    /// <summary>
+    /// Finds where a game's code does not fit a domain. Each method yields one message for each mistake.
+    /// </summary>
     internal static class WiringChecks
     {
         /// <summary>Finds names that the game's own domain lacks. A reload may remove them later.</summary>
@@ -69,10 +71,10 @@ namespace Goap
                 if (after != null && Narrowing(before, after, isClamped) is string change)
                     yield return $"fact '{before}' cannot {change} while the game runs; add another in its place";
             }
-            foreach (CallableSpec before in wiring.Domain.Callables.Where(each => wiring.Callables.ContainsKey(each.Name)))
+            foreach (CallableSpec before in wiring.Domain.Callables)
             {
                 CallableSpec? after = edited.Callables.FirstOrDefault(each => each.Name == before.Name && each.IsUsed);
-                if (after == null || !before.IsUsed) continue;
+                if (after == null || !before.IsUsed || !wiring.Callables.ContainsKey(before.Name)) continue;
                 if (after.Type!.Kind != before.Type!.Kind)
                     yield return $"the game has no callable {before.Name}() that gives {after.Type}";
                 IEnumerable<string> kept = after.Reads.Select(fact => edited.Facts[fact].Name);

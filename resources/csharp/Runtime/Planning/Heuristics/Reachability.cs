@@ -8,8 +8,7 @@ namespace Goap
     /// <summary>Proves a goal unreachable, from the ranges of the values that its variables can take.</summary>
     /// <remarks>
     /// Each range grows by whatever an action that may run could store in it. An end that keeps moving is widened to
-    /// the
-    /// end of the fact's range. More passes then narrow the ends that preconditions bound.
+    /// the end of the fact's range. More passes then narrow the ends that preconditions bound.
     /// </remarks>
     internal sealed class Reachability
     {

@@ -10,10 +10,8 @@ namespace Goap
     /// </summary>
     /// <remarks>
     /// It gives turns to several runs. A* goes on for a while; greedy search finds a first plan; beams of growing width
-    /// look
-    /// for cheaper plans; and between them A* raises the lower bound. Every choice depends on counts alone, and falls
-    /// at the
-    /// end of a turn. Work is reckoned in expansions of a blind search.
+    /// look for cheaper plans; and between them A* raises the lower bound. Every choice depends on counts alone, and
+    /// falls at the end of a turn. Work is reckoned in expansions of a blind search.
     /// </remarks>
     internal sealed class Portfolio
     {

@@ -8,8 +8,7 @@ namespace Goap
     /// <summary>A choice among goals by the domain's selection rule, which can be advanced in slices.</summary>
     /// <remarks>
     /// Goals are searched in order of the best score that they could have, until none can beat the leader. The object
-    /// holds
-    /// the memory of its searches, and allocates nothing once that has grown. One thread uses it at a time.
+    /// holds the memory of its searches, and allocates nothing once that has grown. One thread uses it at a time.
     /// </remarks>
     internal sealed class GoalSelection
     {
