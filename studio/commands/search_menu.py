@@ -54,7 +54,7 @@ class SearchMenu(Menu):
             add("Back", "Shift+F10", "step-backward", partial(stepper.move, -1), can_rewind),
             add("Step", "F10", "step-forward", partial(stepper.move, 1), can_advance),
             play := add("Play", "Ctrl+F5", "play-outline", stepper.play, can_advance),
-            add("Run", "F5", "fast-forward", stepper.run, can_advance),
+            add("Continue", "F5", "fast-forward", stepper.run, can_advance),
             add("End", "Shift+F5", "skip-forward", stepper.run_to_end, can_advance),
         ]
         self._play = play
@@ -65,7 +65,7 @@ class SearchMenu(Menu):
             self._add_jump("Previous plan", "Alt+,", "trending-up", _plan_steps, -1)
             self._add_jump("Next plan", "Alt+.", "trending-down", _plan_steps, 1)
         self.node_tools = [
-            add("Run to here", "Ctrl+F10", "ray-end", self._run_to_node, self._has_selected_node),
+            add("Jump to here", "Ctrl+F10", "ray-end", self._run_to_node, self._has_selected_node),
             add("Search from here", "Ctrl+F11", "source-branch", self._branch, self._can_branch),
         ]
         self.add_separator()
@@ -270,7 +270,7 @@ class SearchMenu(Menu):
             _Kind.DEPTH: str(tree.trace.depth(node) + 1),
             _Kind.COST: format_amount(tree.costs(node)[2]).replace(",", ""),
         }
-        text = "Run and Play will stop at each step that takes such a node."
+        text = "Continue and Play will stop at each step that takes such a node."
         title, entry = f"Break {title.lower()}", (label, suggestions.get(kind, ""))
         question = Question(title, text, {"Add": add}, entry, risky=False, validate=validate)
         self._session.notifier.ask(question)

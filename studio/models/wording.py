@@ -65,10 +65,10 @@ _VERDICTS: Final = {
     Verdict.PRUNED: "could not win",
 }
 _FAILURES: Final = {
-    Status.UNREACHABLE: "unreachable",
+    Status.UNREACHABLE: "no plan",
     Status.DEPTH_LIMIT: "depth limit",
     Status.EXPANSION_LIMIT: "search limit",
-    Status.NEAREST_LIMIT: "none with the nearest",
+    Status.NEAREST_LIMIT: "no plan with the nearest",
 }
 _EVENT_COLOURS: Final[dict[type[events.Event], ColourRole]] = {
     events.GoalChanged: "goal",

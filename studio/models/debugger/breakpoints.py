@@ -1,4 +1,4 @@
-"""The search debugger's breakpoints, which stop Run and Play when a matching node is expanded."""
+"""The search debugger's breakpoints, which stop Continue and Play at a matching node."""
 
 import time
 from collections.abc import Callable

@@ -34,7 +34,7 @@ _END: Final = sys.maxsize
 
 
 class _Motion(NamedTuple):
-    """Where and when Play or Run started, and how fast it moves."""
+    """Where and when Play or Continue started, and how fast it moves."""
 
     start_step: int
     start_time: float

@@ -76,7 +76,7 @@ def test_no_plan_is_shown_in_the_strip_and_the_table(user, domain_file):
         )
     )
     assert user.strip() == "No plan: Retire cannot be reached"
-    assert user.read(user.window.panels.decision)["Retire"].startswith("unreachable")
+    assert user.read(user.window.panels.decision)["Retire"].startswith("no plan")
     assert user.read(user.window.panels.decision)["Spend"] == "needs Gold ≥ 5, is 0"
 
 

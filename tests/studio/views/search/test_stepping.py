@@ -191,7 +191,7 @@ def test_run_stops_at_each_kind_of_breakpoint(user):
 
     user.choose("Break", "On reaching the goal")
     user.press("Restart")
-    user.press("Run")
+    user.press("Continue")
     assert user.window.panels.search.sentence.text().startswith("● Stopped on reaching the goal.")
 
 
@@ -211,7 +211,7 @@ def test_breakpoints_stop_play_can_be_switched_off_and_are_passed_by_end(user):
 
     user.click_row(user.window.panels.search_breakpoints.row_list, "● on GetAxe")
     user.press("Restart")
-    user.press("Run")
+    user.press("Continue")
     assert (counter(user), "○ on GetAxe" in user.read(user.window.panels.search_breakpoints)) == (
         "4 of 4",
         True,
@@ -273,7 +273,7 @@ def test_it_runs_to_a_node_and_searches_anew_from_one(user):
     step_through(user, "woodcutter")
     canvas = user.window.panels.search.canvas
     user.click_item(canvas, card(user, "GetAxe"))
-    user.press("Run to here")
+    user.press("Jump to here")
     assert counter(user) == "2 of 4"
 
     user.press("Back")
