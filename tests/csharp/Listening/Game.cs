@@ -1,7 +1,9 @@
-// Prints the bytes that a warm crowd allocates while it listens with no studio, and how many plans it made meanwhile.
+// Opens a link in the middle of its agents' plans, and serves it until its input ends. Then it prints the bytes that
+// the warm crowd allocates with no studio, and how many plans it made meanwhile.
 
 using System;
 using System.IO;
+using System.Threading.Tasks;
 using Goap;
 
 var crowd = new Crowd();
@@ -12,7 +14,11 @@ foreach (string file in args)
 }
 int plans = 0;
 crowd.EventReported += happened => plans += happened.Kind == AgentEventKind.PlanStarted ? 1 : 0;
-using var link = new StudioLink(crowd, "Listening", LinkControls.All);
+while (crowd.Time < 3) crowd.Tick(0.1);
+using var link = new StudioLink(crowd, "Listening", LinkControls.SetFact | LinkControls.PushDomain);
+while (crowd.Time < 20) crowd.Tick(0.1);
+Console.WriteLine("listening");
+for (Task input = Task.Run(() => Console.ReadLine()); !input.Wait(2);) crowd.Tick(0);
 
 var allocated = (Func<long>)Delegate.CreateDelegate(typeof(Func<long>), typeof(GC), "GetAllocatedBytesForCurrentThread");
 while (crowd.Time < 3000) crowd.Tick(0.1);

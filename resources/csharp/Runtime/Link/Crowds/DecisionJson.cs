@@ -19,7 +19,9 @@ namespace Goap
         }
 
         /// <summary>Writes the cause, the facts and the rows. Goals and plans that use what is lost are left out.</summary>
-        public static JsonWriter DecisionFields(this JsonWriter json, KeptDecision kept, State facts, HashSet<Declaration>? lost)
+        /// <remarks>A brief decision has only the rows of the goals that were searched.</remarks>
+        public static JsonWriter DecisionFields(
+            this JsonWriter json, KeptDecision kept, State facts, HashSet<Declaration>? lost = null, bool isBrief = false)
         {
             Decision decision = kept.Decision;
             json.Key("reason").Value(EventJson.NameOf(kept.Cause.Reason)).Key("detail").Value(kept.Cause.AppendTo(json.NewText()));
@@ -29,7 +31,7 @@ namespace Goap
             for (int at = 0; at < decision.Count; at++)
             {
                 ref readonly GoalRow row = ref decision[at];
-                if (lost?.Contains(row.Goal.Goal) == true) continue;
+                if (lost?.Contains(row.Goal.Goal) == true || (isBrief && row.Plan == null)) continue;
                 json.BeginObject().Key("goal").Name(row.Goal).Key("verdict").Value(Verdicts[(int)row.Verdict]);
                 if (row.Priority != null) json.Key("priority").Value(row.Priority);
                 if (row.Bias != 0) json.Key("bias").Value(row.Bias);

@@ -29,7 +29,7 @@ namespace Goap
             decided.Decision.Reset(agent.ActivePlan.PlanStart);
             ref GoalRow row = ref decided.Decision.Add(plan.Goal);
             (row.Verdict, row.Plan) = (Verdict.Chosen, plan.StoredIn(decided.Decision.Steps));
-            decidedKeys.DecisionFields(decided, decided.Decision.State, lost: null);
+            decidedKeys.DecisionFields(decided, decided.Decision.State);
         }
 
         public Agent Agent { get; }
@@ -51,7 +51,9 @@ namespace Goap
         {
             (decided, lost) = (Agent.Controller.Selector.Decided!, null);
             decidedKeys.Clear();
-            return decidedKeys.DecisionFields(decided, decided.Decision.State, lost).SearchFields(Agent, selection);
+            bool isRecorded = selection.Search.KeepsRecords;
+            decidedKeys.DecisionFields(decided, decided.Decision.State, isBrief: !isRecorded);
+            return isRecorded ? decidedKeys.SearchFields(Agent, selection) : decidedKeys;
         }
 
         /// <summary>Takes out of the kept decision all that the agent's new domain cannot show.</summary>

@@ -10,7 +10,7 @@ namespace Goap
     /// <summary>A crowd as the link sees it. It publishes the crowd's events, and carries out the studio's requests.</summary>
     internal sealed class LinkedCrowd : IControlledGame, ICrowdObserver
     {
-        /// <summary>Candidates are large, so a bigger crowd with targets records its searches only for a studio.</summary>
+        /// <summary>Candidates are large, so a bigger crowd with targets records whole decisions only for a studio.</summary>
         private const int MostAgentsAlwaysRecorded = 256;
 
         private readonly Crowd crowd;
