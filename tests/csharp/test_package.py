@@ -9,13 +9,20 @@ from tests.support import dotnet, unity_meta
 GAME = """
 #nullable enable
 using System.Text.Json.Nodes;
+using Goap;
 using GoapStudio;
 
 using var link = GoapLink.Listen("Camp");
 link.AddAgent("Ada", new GoapDomain("camp").Fact("At", null)).SetFact("At", null);
 link.Tick(1);
-var result = new JsonObject { ["time"] = link.Time, ["error"] = link.Error };
+JsonNode result = new JsonObject { ["time"] = link.Time, ["error"] = link.Error };
 System.Console.Write(result.ToJsonString());
+new StudioLink(new Crowd(), "Camp").Dispose();
+
+// A game's own types hide none of the runtime's.
+class State { }
+class Value { }
+class JsonWriter { }
 """
 
 

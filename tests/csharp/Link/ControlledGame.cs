@@ -5,6 +5,7 @@ using System.Collections.Generic;
 using System.Linq;
 using System.Threading;
 using Goap;
+using Goap.Internal;
 
 sealed class Cat : ILinkedAgent, ILinkedDomain
 {

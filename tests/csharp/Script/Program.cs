@@ -2,6 +2,7 @@
 
 using System;
 using System.Linq;
+using Goap.Internal;
 
 namespace Goap.Tests
 {

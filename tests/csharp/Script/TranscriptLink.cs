@@ -1,6 +1,7 @@
 #nullable enable
 
 using System;
+using Goap.Internal;
 
 namespace Goap.Tests
 {

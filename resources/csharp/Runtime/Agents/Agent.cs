@@ -5,6 +5,8 @@ using System.Linq;
 
 namespace Goap
 {
+    using Goap.Internal;
+
     /// <summary>
     /// One character, as the game inspects and directs it. <c>Crowd.Add</c> creates it, and its crowd runs it.
     /// </summary>

@@ -2,7 +2,7 @@
 
 using System;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>The states of an <see cref="AgentController"/>.</summary>
     internal enum AgentState

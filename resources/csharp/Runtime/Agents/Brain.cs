@@ -4,6 +4,8 @@ using System;
 
 namespace Goap
 {
+    using Goap.Internal;
+
     /// <summary>
     /// Connects a domain to a game: its actions, facts, targets and travel. Any number of agents share it.
     /// </summary>

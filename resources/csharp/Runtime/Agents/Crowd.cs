@@ -7,6 +7,8 @@ using System.Linq;
 
 namespace Goap
 {
+    using Goap.Internal;
+
     /// <summary>Runs agents, of one domain or of several, in the order in which they were added.</summary>
     /// <remarks>
     /// In a tick, every agent senses and acts. Then those that need a plan search in turn, until the budget is spent.

@@ -4,6 +4,8 @@ using System;
 
 namespace Goap
 {
+    using Goap.Internal;
+
     /// <summary>How an action's work, or a walk, stands.</summary>
     public enum StepStatus
     {

@@ -2,7 +2,7 @@
 
 using System;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Repeating timers, whose phases spread the agents' work over frames. Times are in seconds.</summary>
     internal static class Timers

@@ -3,7 +3,7 @@
 using System.Collections.Generic;
 using System.Linq;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>
     /// What the agents of one brain share in one crowd: sources of targets, a cache, and memory to work in.

@@ -3,7 +3,7 @@
 using System;
 using System.Runtime.CompilerServices;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Numbers distinct keys of a fixed count of words, from 0 in the order in which they are added.</summary>
     internal sealed class KeyTable

@@ -3,7 +3,7 @@
 using System;
 using System.Runtime.CompilerServices;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>An entry of a <see cref="MinHeap"/>. Entries are ordered by all three fields in turn.</summary>
     internal readonly struct HeapEntry

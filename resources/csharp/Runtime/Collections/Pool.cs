@@ -3,7 +3,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>A list that keeps its objects when it is cleared, and hands them out again.</summary>
     internal sealed class Pool<T>

@@ -3,7 +3,7 @@
 using System;
 using System.Runtime.CompilerServices;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>
     /// The arithmetic operators. They follow Python: division rounds down, and overflow has no value.

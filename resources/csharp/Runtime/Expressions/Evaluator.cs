@@ -3,7 +3,7 @@
 using System;
 using System.Runtime.CompilerServices;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>A term that is ready to run. <typeparamref name="TScope"/> is what its leaves read.</summary>
     internal abstract class Evaluator<TScope>

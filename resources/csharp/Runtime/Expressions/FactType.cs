@@ -4,6 +4,8 @@ using System;
 
 namespace Goap
 {
+    using Goap.Internal;
+
     /// <summary>The basic type of a fact, an attribute or an expression.</summary>
     public enum FactKind
     {

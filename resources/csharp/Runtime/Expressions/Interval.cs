@@ -2,7 +2,7 @@
 
 using System;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>A range that contains every value that an expression can have, and perhaps more.</summary>
     /// <remarks>

@@ -3,7 +3,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Finds the range of values that a term has, given a range for each variable.</summary>
     internal sealed class IntervalEvaluator

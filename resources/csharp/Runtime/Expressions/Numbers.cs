@@ -4,7 +4,7 @@ using System;
 using System.Globalization;
 using System.Runtime.CompilerServices;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Rounds and formats numbers exactly as the Python planner does.</summary>
     internal static class Numbers

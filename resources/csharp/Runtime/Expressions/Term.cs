@@ -4,7 +4,7 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>What a <see cref="Term"/> does. The leaves come first.</summary>
     internal enum TermKind

@@ -5,6 +5,8 @@ using System.Globalization;
 
 namespace Goap
 {
+    using Goap.Internal;
+
     /// <summary>What a <see cref="Value"/> holds.</summary>
     public enum ValueKind
     {

@@ -5,7 +5,7 @@ using System.Collections.Generic;
 using System.Globalization;
 using System.Linq;
 
-namespace Goap
+namespace Goap.Internal
 {
     internal enum JsonKind { Null, False, True, Number, String, Array, Object }
 

@@ -5,7 +5,7 @@ using System.Collections.Generic;
 using System.Globalization;
 using System.Text;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Parses JSON text. Bad text throws a FormatException.</summary>
     internal sealed class JsonParser

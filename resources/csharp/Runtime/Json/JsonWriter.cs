@@ -5,7 +5,7 @@ using System.Collections.Generic;
 using System.Globalization;
 using System.Text;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>
     /// Writes JSON as bytes into a buffer that it reuses, so it allocates nothing once that has grown.

@@ -9,7 +9,7 @@ using System.Net;
 using System.Net.Sockets;
 using System.Security.Cryptography;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Accepts TCP connections, and admits a client only if its first message has the token.</summary>
     internal sealed class Acceptor : IDisposable

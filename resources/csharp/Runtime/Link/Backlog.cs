@@ -3,7 +3,7 @@
 
 using System;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>
     /// The recent events, kept for a studio that attaches late. There are two blocks, and each starts with

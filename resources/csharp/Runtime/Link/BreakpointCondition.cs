@@ -4,7 +4,7 @@
 using System;
 using System.Linq;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>A breakpoint's condition as the studio compiled it. It names its facts, so it needs no domain.</summary>
     internal sealed class BreakpointCondition

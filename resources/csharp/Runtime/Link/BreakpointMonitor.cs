@@ -5,7 +5,7 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>A breakpoint, and the event that has hit it.</summary>
     internal sealed class BreakpointHit

@@ -3,7 +3,7 @@
 
 using System.Linq;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>The game's record of one client. Its pause, speed and breakpoints end when it leaves.</summary>
     internal sealed class ClientSession

@@ -6,7 +6,7 @@ using System.IO;
 using System.Runtime.InteropServices;
 using System.Text;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>The file by which the studio finds the game. Only its user can read it.</summary>
     internal sealed class DiscoveryFile : IDisposable

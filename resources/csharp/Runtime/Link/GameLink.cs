@@ -5,28 +5,8 @@
 
 using System;
 
-namespace Goap
+namespace Goap.Internal
 {
-    /// <summary>What a game allows the studio to do.</summary>
-    [Flags]
-    public enum LinkControls
-    {
-        /// <summary>It may only watch, and press the game's buttons.</summary>
-        None = 0,
-        /// <summary>Pause the game, run single ticks, and set breakpoints.</summary>
-        Pause = 1,
-        /// <summary>Change how fast time passes.</summary>
-        Speed = 2,
-        /// <summary>Set an agent's facts.</summary>
-        SetFact = 4,
-        /// <summary>Make an agent plan again.</summary>
-        Replan = 8,
-        /// <summary>Replace a domain with an edited one.</summary>
-        PushDomain = 16,
-        /// <summary>All of these.</summary>
-        All = Pause | Speed | SetFact | Replan | PushDomain,
-    }
-
     /// <summary>
     /// The game's end of the link to the studio. Call it from one thread. It never waits, and allocates
     /// nothing once warm while no studio is attached. GOAP_NO_LINK leaves out all that implements it.

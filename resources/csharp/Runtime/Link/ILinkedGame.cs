@@ -2,7 +2,7 @@
 
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>What the link reads from a game, whichever planner it has.</summary>
     internal interface ILinkedGame
@@ -55,15 +55,5 @@ namespace Goap
 
         /// <summary>Writes the domain as the JSON of a domain file.</summary>
         void WriteDocument(JsonWriter json);
-    }
-
-    /// <summary>What the studio's World tab draws, in the game's own units. Its y grows upwards.</summary>
-    public interface IMarkerMap
-    {
-        /// <summary>Adds a marker, with a line to its target. A point that is NaN, or beyond 1e15, is left out.</summary>
-        /// <remarks>Markers of one kind are drawn alike. A click on one with an agent's name selects that agent.</remarks>
-        void Add(
-            double x, double y, string? label = null, string? kind = null, string? agent = null,
-            double targetX = double.NaN, double targetY = double.NaN);
     }
 }

@@ -7,7 +7,7 @@ using System.IO;
 using System.Net.Sockets;
 using System.Text;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>
     /// One connection, on a socket that never blocks. Each call is short. Receive and Send throw once the

@@ -5,7 +5,7 @@ using System;
 using System.Collections.Generic;
 using System.Diagnostics;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>The server that admits clients, and sends them the game's events. It works only in Tick.</summary>
     internal sealed class LinkServer : GameLink

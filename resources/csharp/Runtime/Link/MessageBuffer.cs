@@ -3,7 +3,7 @@
 
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>
     /// Messages as lines of JSON, in memory that is reused. A snapshot's domain is kept beside the bytes,

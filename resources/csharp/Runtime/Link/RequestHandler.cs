@@ -6,7 +6,7 @@ using System.Collections.Generic;
 using System.Linq;
 using static System.FormattableString;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Carries out the requests of clients, as far as the game allows them.</summary>
     internal sealed class RequestHandler

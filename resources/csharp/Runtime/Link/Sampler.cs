@@ -3,7 +3,7 @@
 
 using System;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Samples a game's map markers, step progress and planning load; less often if it is large.</summary>
     internal sealed class Sampler : IMarkerMap

@@ -5,7 +5,7 @@ using System.Globalization;
 using System.Security.Cryptography;
 using System.Text;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Checks the version and the checksum of an export, and splits it into its two parts.</summary>
     internal sealed class ExportFile

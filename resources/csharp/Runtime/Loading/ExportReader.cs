@@ -2,7 +2,7 @@
 
 using System;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>The tables of an export. Its other parts refer to their entries by number.</summary>
     internal sealed class ExportReader

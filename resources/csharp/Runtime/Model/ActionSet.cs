@@ -2,7 +2,7 @@
 
 using System;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>A set of one domain's actions.</summary>
     internal sealed class ActionSet

@@ -4,6 +4,8 @@ using System;
 
 namespace Goap
 {
+    using Goap.Internal;
+
     /// <summary>A game's function for a value that only the game knows, such as the length of a path.</summary>
     public delegate Value CallableFunction(CallableArguments arguments);
 

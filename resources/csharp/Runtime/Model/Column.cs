@@ -1,6 +1,6 @@
 #nullable enable
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>
     /// An attribute, with the type in which it is read. A search holds one value of it for each target.

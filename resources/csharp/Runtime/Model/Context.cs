@@ -2,7 +2,7 @@
 
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Everything besides the state and the target that an expression or a search may need.</summary>
     internal sealed class Context

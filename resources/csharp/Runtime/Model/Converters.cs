@@ -4,6 +4,8 @@ using System;
 
 namespace Goap
 {
+    using Goap.Internal;
+
     /// <summary>Converts between a <see cref="Value"/> and a C# type, without boxing.</summary>
     public sealed class ValueConverter<T>
     {

@@ -6,6 +6,8 @@ using System.Linq;
 
 namespace Goap
 {
+    using Goap.Internal;
+
     /// <summary>What actions and goals have in common.</summary>
     public abstract class Declaration
     {

@@ -6,6 +6,8 @@ using System.Linq;
 
 namespace Goap
 {
+    using Goap.Internal;
+
     /// <summary>All the facts, actions and goals of one kind of agent, loaded from an export.</summary>
     /// <remarks>It never changes, and any number of threads may use it at once.</remarks>
     public sealed class Domain

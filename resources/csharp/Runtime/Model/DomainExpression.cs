@@ -3,7 +3,7 @@
 using System;
 using System.Text;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>One of a domain's expressions: a condition, a cost, a priority or an effect's value.</summary>
     internal sealed class DomainExpression

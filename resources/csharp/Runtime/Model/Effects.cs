@@ -1,6 +1,6 @@
 #nullable enable
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>A change to one fact.</summary>
     internal sealed class FactEffect

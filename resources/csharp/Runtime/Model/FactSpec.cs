@@ -4,6 +4,8 @@ using System;
 
 namespace Goap
 {
+    using Goap.Internal;
+
     /// <summary>The declaration of one fact, and the rules for the values that it can hold.</summary>
     public sealed class FactSpec
     {

@@ -1,6 +1,6 @@
 #nullable enable
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>What the leaves of an <see cref="DomainExpression"/> read: a state, a context and a target.</summary>
     internal readonly struct Frame

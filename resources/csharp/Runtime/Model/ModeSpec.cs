@@ -2,6 +2,8 @@
 
 namespace Goap
 {
+    using Goap.Internal;
+
     /// <summary>A named set of actions and goals, such as combat, that an agent can be limited to.</summary>
     public sealed class ModeSpec
     {

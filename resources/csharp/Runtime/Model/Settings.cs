@@ -2,6 +2,8 @@
 
 namespace Goap
 {
+    using Goap.Internal;
+
     /// <summary>The rule by which an agent chooses among its goals.</summary>
     public enum SelectionRule
     {

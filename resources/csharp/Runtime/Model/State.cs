@@ -4,7 +4,7 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>A value for each fact of a domain. It is changed in place, so that it can be used again.</summary>
     /// <remarks>A state within a plan also has where the agent has gone, and the changed attributes.</remarks>

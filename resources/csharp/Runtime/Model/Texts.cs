@@ -3,7 +3,7 @@
 using System;
 using System.Text;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Appends names and values to a text without allocating, so that a link can report in every tick.</summary>
     internal static class Texts

@@ -3,7 +3,7 @@
 using System;
 using System.Text;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>The result of trying an action in a state: its cost, or why it cannot run.</summary>
     internal readonly struct ActionResult

@@ -2,7 +2,7 @@
 
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>
     /// What the studio needs to repeat one search, besides the state and the candidates of its goal selection.

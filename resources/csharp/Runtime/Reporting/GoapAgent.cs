@@ -3,10 +3,12 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
-using Goap;
 
 namespace GoapStudio
 {
+    using Goap;
+    using Goap.Internal;
+
     /// <summary>Reports to the studio what one agent knows, plans and does.</summary>
     public sealed class GoapAgent : ILinkedAgent
     {

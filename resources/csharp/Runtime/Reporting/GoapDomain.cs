@@ -3,10 +3,12 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
-using Goap;
 
 namespace GoapStudio
 {
+    using Goap;
+    using Goap.Internal;
+
     /// <summary>
     /// The facts, actions and goals of one kind of agent. Conditions, effects and costs are expressions, as
     /// in a domain file. A mistake in a call throws, and it cannot be changed once an agent has it.

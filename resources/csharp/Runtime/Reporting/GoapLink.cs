@@ -2,10 +2,12 @@
 
 using System;
 using System.Collections.Generic;
-using Goap;
 
 namespace GoapStudio
 {
+    using Goap;
+    using Goap.Internal;
+
     /// <summary>
     /// Lets GOAP Studio attach to a game that has its own planner. Call it from one thread. It never waits
     /// or throws: a report that makes no sense is dropped, and <see cref="Warning"/> is told why.

@@ -1,10 +1,12 @@
 #nullable enable
 
 using System.Collections.Generic;
-using Goap;
 
 namespace GoapStudio
 {
+    using Goap;
+    using Goap.Internal;
+
     /// <summary>What became of a goal that the game weighed and did not choose.</summary>
     public enum GoapVerdict
     {

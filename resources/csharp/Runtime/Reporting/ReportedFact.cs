@@ -3,10 +3,12 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
-using Goap;
 
 namespace GoapStudio
 {
+    using Goap;
+    using Goap.Internal;
+
     /// <summary>The declaration of a fact in a <see cref="GoapDomain"/>. Its initial value gives its type.</summary>
     internal sealed class ReportedFact
     {

@@ -2,10 +2,11 @@
 
 using System;
 using System.Globalization;
-using Goap;
 
 namespace GoapStudio
 {
+    using Goap;
+
     /// <summary>A value that a game gives a fact, held without boxing. The default is no valid value.</summary>
     internal readonly struct ReportedValue
     {

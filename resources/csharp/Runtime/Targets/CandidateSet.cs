@@ -4,7 +4,7 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>The targets that one decision knows of, and those that each action and goal may use.</summary>
     /// <remarks>It can be filled again for each decision, and then allocates nothing.</remarks>

@@ -1,6 +1,6 @@
 #nullable enable
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>
     /// Tells <see cref="CandidateSet.Select"/> which targets there are, and which of them may be used.

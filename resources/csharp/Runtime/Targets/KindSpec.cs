@@ -2,6 +2,8 @@
 
 namespace Goap
 {
+    using Goap.Internal;
+
     /// <summary>One kind of target, such as Tree.</summary>
     public sealed class KindSpec
     {

@@ -4,6 +4,8 @@ using System;
 
 namespace Goap
 {
+    using Goap.Internal;
+
     /// <summary>A position in two or three dimensions.</summary>
     public readonly struct Position : IEquatable<Position>
     {

@@ -3,7 +3,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>The targets of one list, best first. It sorts only as many as the parameters ask for.</summary>
     internal sealed class Ranking

@@ -5,6 +5,8 @@ using System.Collections.Generic;
 
 namespace Goap
 {
+    using Goap.Internal;
+
     /// <summary>A thing that an action or a goal can apply to. It has a name, a position and attributes.</summary>
     public sealed class Target
     {

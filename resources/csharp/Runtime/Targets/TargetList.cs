@@ -4,6 +4,8 @@ using System.Collections.Generic;
 
 namespace Goap
 {
+    using Goap.Internal;
+
     /// <summary>
     /// Targets with distinct names, in order. A game may keep one, and change its targets in place.
     /// </summary>

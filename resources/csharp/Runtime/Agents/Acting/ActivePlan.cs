@@ -2,7 +2,7 @@
 
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>A plan that an agent follows, or is about to: how far it has got, and what its steps will do.</summary>
     /// <remarks>As the index of a step, <see cref="Count"/> stands for the goal.</remarks>

@@ -2,7 +2,7 @@
 
 using System;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Takes an agent to the target of a step with <c>go</c>, and keeps it there while it works.</summary>
     /// <remarks>A method returns false if the agent cannot get there. <see cref="Failure"/> then says why.</remarks>

@@ -3,7 +3,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>
     /// Runs the steps of an agent's plan. A method returns true if the plan must end; <see cref="End"/> says why.

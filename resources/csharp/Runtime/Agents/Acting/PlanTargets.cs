@@ -3,7 +3,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>The targets of one plan: their present values, their validity and their reservations.</summary>
     /// <remarks>As the index of a step, the number of steps stands for the goal.</remarks>

@@ -2,7 +2,7 @@
 
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Which agents of a crowd have reserved which targets, and until when.</summary>
     /// <remarks>A reservation that has timed out no longer counts, but stays until its plan releases it.</remarks>

@@ -3,7 +3,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>The game's functions for the targets of one kind. It has either a list or a way to fill one.</summary>
     internal sealed class Provider

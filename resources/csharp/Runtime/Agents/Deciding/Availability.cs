@@ -4,7 +4,7 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>The ways in which an agent can be kept from a goal or an action.</summary>
     internal enum RestraintKind { GoalRemoved, GoalCooldown, ActionDisabled, ActionCooldown, ActionBackoff }

@@ -3,7 +3,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Begins an agent's goal selections, reports their results, and decides when to retry one.</summary>
     internal sealed class GoalSelector

@@ -3,7 +3,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>
     /// Notices when a goal that could beat the running plan (a rival) becomes relevant and unmet (open).

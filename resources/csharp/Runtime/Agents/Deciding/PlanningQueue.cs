@@ -3,7 +3,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Gives agents turns to plan, first come, first served, until the tick's budget is spent.</summary>
     /// <remarks>

@@ -3,7 +3,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Decides when an agent reviews a plan that could go on, and whether a new plan may replace it.</summary>
     /// <remarks>

@@ -6,6 +6,8 @@ using System.Text;
 
 namespace Goap
 {
+    using Goap.Internal;
+
     /// <summary>What an <see cref="AgentEvent"/> reports. Each names the properties that it sets.</summary>
     public enum AgentEventKind
     {

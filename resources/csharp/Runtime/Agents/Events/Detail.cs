@@ -2,7 +2,7 @@
 
 using System.Text;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>A text that is put together only when it is read, so that making it allocates nothing.</summary>
     /// <remarks>

@@ -3,7 +3,7 @@
 using System.Collections.Generic;
 using System.Text;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Writes events as the protocol has them.</summary>
     internal static class EventJson

@@ -4,7 +4,7 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Gives a crowd's events to its observer at once, and to the game's handlers outside a tick.</summary>
     /// <remarks>Test <see cref="IsActive"/> before making an event.</remarks>

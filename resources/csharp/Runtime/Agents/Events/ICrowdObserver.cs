@@ -2,7 +2,7 @@
 
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>
     /// A debugger's view of a crowd. Each call comes at the moment of its event, so the agent's state can be read then.

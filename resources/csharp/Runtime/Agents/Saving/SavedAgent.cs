@@ -4,7 +4,7 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>One agent's saved data, checked against its present domain and ready to apply.</summary>
     /// <remarks>

@@ -4,7 +4,7 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Saves a crowd, and restores agents: all of them completely, or none.</summary>
     internal static class SavedCrowd

@@ -5,6 +5,8 @@ using System.Collections.Generic;
 
 namespace Goap
 {
+    using Goap.Internal;
+
     /// <summary>Something that an agent has noticed.</summary>
     public readonly struct Stimulus
     {

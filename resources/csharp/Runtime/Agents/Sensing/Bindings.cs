@@ -3,7 +3,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>The functions that read a fact from the owner, and write it there.</summary>
     /// <remarks>

@@ -3,7 +3,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>One agent's facts, kept in step with the owner's bound values.</summary>
     /// <remarks>To change several facts as one, <see cref="Put"/> each and then <see cref="Commit"/>.</remarks>

@@ -2,7 +2,7 @@
 
 using System;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>A function of the game that sets facts every so many seconds.</summary>
     internal sealed class Sensor

@@ -4,7 +4,7 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>
     /// A domain joined to a game's code, with all that agents can work out in advance. It never changes.

@@ -3,7 +3,7 @@
 
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Writes the <c>candidates</c> of a search record: each kind as columns, and each offer as their rows.</summary>
     internal static class CandidateJson

@@ -3,7 +3,7 @@
 
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Writes the keys of a <c>decided</c> event, with the records from which the studio repeats its searches.</summary>
     internal static class DecisionJson

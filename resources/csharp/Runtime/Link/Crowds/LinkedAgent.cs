@@ -5,7 +5,7 @@ using System.Collections.Generic;
 using System.Linq;
 using System.Runtime.CompilerServices;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>An agent of a crowd as the link sees it. It writes the agent's state as the protocol has it.</summary>
     internal sealed class LinkedAgent : ILinkedAgent

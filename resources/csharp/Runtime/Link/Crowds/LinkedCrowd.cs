@@ -5,7 +5,7 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>A crowd as the link sees it. It publishes the crowd's events, and carries out the studio's requests.</summary>
     internal sealed class LinkedCrowd : IControlledGame, ICrowdObserver

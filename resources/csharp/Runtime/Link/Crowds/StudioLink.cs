@@ -5,6 +5,38 @@ using System.Linq;
 
 namespace Goap
 {
+    using Goap.Internal;
+
+    /// <summary>What a game allows the studio to do.</summary>
+    [Flags]
+    public enum LinkControls
+    {
+        /// <summary>It may only watch, and press the game's buttons.</summary>
+        None = 0,
+        /// <summary>Pause the game, run single ticks, and set breakpoints.</summary>
+        Pause = 1,
+        /// <summary>Change how fast time passes.</summary>
+        Speed = 2,
+        /// <summary>Set an agent's facts.</summary>
+        SetFact = 4,
+        /// <summary>Make an agent plan again.</summary>
+        Replan = 8,
+        /// <summary>Replace a domain with an edited one.</summary>
+        PushDomain = 16,
+        /// <summary>All of these.</summary>
+        All = Pause | Speed | SetFact | Replan | PushDomain,
+    }
+
+    /// <summary>What the studio's World tab draws, in the game's own units. Its y grows upwards.</summary>
+    public interface IMarkerMap
+    {
+        /// <summary>Adds a marker, with a line to its target. A point that is NaN, or beyond 1e15, is left out.</summary>
+        /// <remarks>Markers of one kind are drawn alike. A click on one with an agent's name selects that agent.</remarks>
+        void Add(
+            double x, double y, string? label = null, string? kind = null, string? agent = null,
+            double targetX = double.NaN, double targetY = double.NaN);
+    }
+
     /// <summary>Lets GOAP Studio attach to a crowd, until it is disposed. It works inside the crowd's Tick.</summary>
     /// <remarks>With GOAP_NO_LINK, and on WebGL, it does nothing.</remarks>
     public sealed class StudioLink : IDisposable

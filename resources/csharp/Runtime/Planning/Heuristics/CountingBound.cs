@@ -3,7 +3,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Computes a lower bound on a plan's cost from how often its actions must run.</summary>
     /// <remarks>

@@ -2,7 +2,7 @@
 
 using System;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>
     /// Estimates a state by the cost of a shopping list: the actions that the goal still needs, and how often.

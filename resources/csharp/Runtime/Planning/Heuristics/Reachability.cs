@@ -3,7 +3,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Proves a goal unreachable, from the ranges of the values that its variables can take.</summary>
     /// <remarks>

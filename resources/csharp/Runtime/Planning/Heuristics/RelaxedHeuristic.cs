@@ -3,7 +3,7 @@
 using System;
 using System.Runtime.CompilerServices;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>
     /// Computes h_max, LM-cut and the least travel, on a task's relaxation. None of them overestimates.

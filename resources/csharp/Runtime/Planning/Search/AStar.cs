@@ -1,6 +1,6 @@
 #nullable enable
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>A run of A*, which expands the open node with the least f, then h, then number.</summary>
     internal sealed class AStar : Run

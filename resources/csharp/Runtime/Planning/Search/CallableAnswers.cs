@@ -6,7 +6,7 @@ using System.Globalization;
 using System.Linq;
 using System.Text;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>
     /// Calls the game's callables for one search, once for each combination of the values that they read.

@@ -1,6 +1,6 @@
 #nullable enable
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Numbers each set of changes that plans make to an attribute, so that states stay comparable.</summary>
     /// <remarks>

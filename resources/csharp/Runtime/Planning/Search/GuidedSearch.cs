@@ -2,7 +2,7 @@
 
 using System;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>The settings of one beam search.</summary>
     internal readonly struct Beam

@@ -2,7 +2,7 @@
 
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>A plan without its needless steps, as moves that each repeat one variant.</summary>
     internal sealed class PlanScript

@@ -3,7 +3,7 @@
 using System;
 using System.Linq;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>The estimate that a run is guided by.</summary>
     internal enum Heuristic { Blind, HMax, LMCut, Own, Demand }

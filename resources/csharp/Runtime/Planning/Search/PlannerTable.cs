@@ -3,7 +3,7 @@
 using System.Collections.Concurrent;
 using System.Linq;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>
     /// What one search is for, and what it may use. Searches with equal options share a <see cref="Planner"/>.

@@ -3,7 +3,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>
     /// The anytime search, which takes over when A* takes long. It finds a plan, and then improves it.

@@ -3,7 +3,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>How a run stands.</summary>
     internal enum Outcome

@@ -4,7 +4,7 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>
     /// A search for a plan for one goal, which can be advanced in slices. It is used again for the next search.

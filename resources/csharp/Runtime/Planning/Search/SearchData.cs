@@ -1,6 +1,6 @@
 #nullable enable
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>What all the runs of one search share: its start, its candidates and its callables' answers.</summary>
     internal sealed class SearchData

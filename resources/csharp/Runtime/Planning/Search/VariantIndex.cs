@@ -4,7 +4,7 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>Each operator's candidates in one search, and the order in which a state tries them.</summary>
     /// <remarks>

@@ -6,6 +6,8 @@ using System.Text;
 
 namespace Goap
 {
+    using Goap.Internal;
+
     /// <summary>The outcome for one goal in a decision.</summary>
     public enum Verdict
     {

@@ -3,7 +3,7 @@
 using System;
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>A choice among goals by the domain's selection rule, which can be advanced in slices.</summary>
     /// <remarks>

@@ -2,7 +2,7 @@
 
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>The goals with <c>hold</c> that an agent has, with their priorities.</summary>
     internal sealed class HeldGoals

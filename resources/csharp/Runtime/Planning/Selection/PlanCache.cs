@@ -2,7 +2,7 @@
 
 using System.Collections.Generic;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>
     /// The results of finished searches, by the facts that matter to them. One thread uses it at a time.

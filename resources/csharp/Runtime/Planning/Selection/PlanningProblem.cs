@@ -2,7 +2,7 @@
 
 using System;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>What one agent changes about one goal. The default changes nothing.</summary>
     internal struct GoalSettings

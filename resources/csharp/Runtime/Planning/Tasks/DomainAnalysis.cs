@@ -3,7 +3,7 @@
 using System;
 using System.Linq;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>
     /// What all the tasks of a domain share: its hidden facts, its encodings and its analysed actions.

@@ -2,7 +2,7 @@
 
 using System;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>The bits of a packed state that hold one variable, as a code that counts from 0.</summary>
     /// <remarks>

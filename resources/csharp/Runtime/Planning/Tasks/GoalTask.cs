@@ -4,7 +4,7 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>One goal and the actions that matter to it, as the export holds them for a search.</summary>
     internal sealed class GoalTask

@@ -3,7 +3,7 @@
 using System;
 using System.Runtime.CompilerServices;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>A test that some bits of a packed state lie in a range, which may wrap around.</summary>
     internal readonly struct RangeTest

@@ -2,7 +2,7 @@
 
 using System;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>What the leaves of a term read during a search: a packed state, and the search's data.</summary>
     internal readonly struct PackedFrame

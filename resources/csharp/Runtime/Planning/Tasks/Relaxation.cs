@@ -3,7 +3,7 @@
 using System;
 using System.Linq;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>
     /// A simplified task in which nothing becomes false. Its conditions are atoms, and its actions rules.

@@ -3,7 +3,7 @@
 using System;
 using System.Linq;
 
-namespace Goap
+namespace Goap.Internal
 {
     /// <summary>A task's numbers, modelled as resources that its rules produce and consume.</summary>
     /// <remarks>A resource is a weighted sum of fields that some condition wants to be high enough.</remarks>
