@@ -17,7 +17,7 @@ static class Settlement
         for (int number = 0; number < Settlers; number++)
         {
             var (trade, brain) = trades[number % 2];
-            var settler = new Settler { Name = $"{trade} {number / 2 + 1}", Trade = trade, Position = new Position(number - 6, 1) };
+            var settler = new Settler { Name = $"{trade} {number / 2 + 1}", Trade = trade, Position = new(number - 6, 1) };
             world.Settlers.Add(settler);
             Agent agent = crowd.Add(brain, settler, new AgentOptions { Name = settler.Name });
             agent.Set(Facts.Hunger, 4 * number);
@@ -34,7 +34,8 @@ static class Settlement
             foreach (Agent agent in crowd.Agents) agent.SetGroupEnabled(Farming, !isWinter);
         });
         Engine.Play(crowd, link, arguments, world.Update);
-        Console.WriteLine($"{crowd.Agents.Where(agent => agent.Domain.Name == "forester").Sum(agent => agent.Get(Facts.CartsSold))} carts sold");
+        var foresters = crowd.Agents.Where(agent => agent.Domain.Name == "forester");
+        Console.WriteLine($"{foresters.Sum(agent => agent.Get(Facts.CartsSold))} carts sold");
     }
 
     static Brain<Settler> BrainOf(string trade, World world)

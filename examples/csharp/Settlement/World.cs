@@ -132,7 +132,8 @@ sealed class World
     /// <summary>Runs at the nearest settler who is outdoors, and leaves after one bite or when its time is up.</summary>
     void Hunt(double deltaTime)
     {
-        Settler prey = Settlers.Where(each => !each.Indoors).OrderBy(each => each.Position.DistanceTo(wolf.Position)).FirstOrDefault();
+        Settler prey = Settlers.Where(each => !each.Indoors)
+            .OrderBy(each => each.Position.DistanceTo(wolf.Position)).FirstOrDefault();
         bool bites = prey != null && wolf.WalkTo(prey.Position, deltaTime) && random.NextDouble() < deltaTime;
         if (bites) prey.Health = Math.Max(prey.Health - 30, 0);
         Wolf.Set(Prowling, !bites && time < prowlEnds).Position = wolf.Position;

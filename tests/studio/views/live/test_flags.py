@@ -68,9 +68,7 @@ def red_rows(*views):
 def test_an_unreachable_goal_names_its_obstacle_and_a_working_agent_is_not_red(user, host):
     window, obstacle = user.window, "needs not Watched, which no action provides"
     host(Game(WATCHED, name="Al").crowd).attach().run(0.5)
-    user.wait(
-        lambda: user.read(window.panels.decision).get("Smuggle") == f"no plan: {obstacle}"
-    )
+    user.wait(lambda: user.read(window.panels.decision).get("Smuggle") == f"no plan: {obstacle}")
     user.wait(
         lambda: any("no plan for Smuggle" in text for text in user.read(window.panels.events))
     )

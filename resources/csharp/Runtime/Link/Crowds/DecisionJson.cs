@@ -24,7 +24,8 @@ namespace Goap.Internal
             this JsonWriter json, KeptDecision kept, State facts, HashSet<Declaration>? lost = null, bool isBrief = false)
         {
             Decision decision = kept.Decision;
-            json.Key("reason").Value(EventJson.NameOf(kept.Cause.Reason)).Key("detail").Value(kept.Cause.AppendTo(json.NewText()));
+            json.Key("reason").Value(EventJson.NameOf(kept.Cause.Reason));
+            json.Key("detail").Value(kept.Cause.AppendTo(json.NewText()));
             if (kept.Held is GoalVariant held && lost?.Contains(held.Goal) != true) json.Key("held").Name(held);
             json.Key("facts").Facts(facts).Key("decision").BeginObject();
             json.Key("selection").Value(Rules[(int)decision.State.Domain.Selection]).Key("rows").BeginArray();

@@ -82,7 +82,8 @@ namespace Goap.Internal
             if (Agent.Mode != null) json.Key("mode").Value(Agent.Mode.Name);
             if (Agent.IsStopped) json.Key("stopped").Value(true);
             if (controller.Interval > 0)
-                json.Key("pace").BeginObject().Key("every").Value(controller.Interval).Key("phase").Value(Agent.Phase).EndObject();
+                json.Key("pace").BeginObject().Key("every").Value(controller.Interval)
+                    .Key("phase").Value(Agent.Phase).EndObject();
             WriteMemory(json);
             WriteClaims(json);
             WriteRestraints(json);
@@ -129,7 +130,8 @@ namespace Goap.Internal
 
             json.EndArray().Key("reweighings").BeginArray();
             foreach ((string goal, double? priority, double? weight) in Agent.Availability.Reweighings)
-                json.BeginObject().Key("goal").Value(goal).Key("priority").Value(priority).Key("weight").Value(weight).EndObject();
+                json.BeginObject().Key("goal").Value(goal).Key("priority").Value(priority)
+                    .Key("weight").Value(weight).EndObject();
             json.EndArray().Key("ignored").BeginObject();
             foreach ((string goal, Detail why) in controller.Policy.Ignored) json.Key(goal).Value(why.AppendTo(json.NewText()));
             json.EndObject();
@@ -149,8 +151,9 @@ namespace Goap.Internal
             for (int at = 0; at < Agent.Brain.Sensors.Length; at++)
             {
                 Sensor sensor = Agent.Brain.Sensors[at];
-                json.BeginObject().Key("name").Value(sensor.Name).Key("facts").Value(sensor.Facts).Key("every").Value(sensor.Every)
-                    .Key("phase").Value(Agent.Phase).Key("ran").Value(Agent.Sensors.LastUnscheduledRun(at)).EndObject();
+                json.BeginObject().Key("name").Value(sensor.Name).Key("facts").Value(sensor.Facts)
+                    .Key("every").Value(sensor.Every).Key("phase").Value(Agent.Phase)
+                    .Key("ran").Value(Agent.Sensors.LastUnscheduledRun(at)).EndObject();
             }
             json.EndArray();
         }
@@ -161,8 +164,12 @@ namespace Goap.Internal
             private readonly string document;
             private readonly string[] actions, goals;
 
-            public LinkedDomain(Domain domain) => (document, actions, goals) =
-                (domain.Document, domain.Actions.Select(each => each.Name).ToArray(), domain.Goals.Select(each => each.Name).ToArray());
+            public LinkedDomain(Domain domain)
+            {
+                document = domain.Document;
+                actions = domain.Actions.Select(each => each.Name).ToArray();
+                goals = domain.Goals.Select(each => each.Name).ToArray();
+            }
 
             public bool HasAction(string name) => actions.Contains(name);
 
