@@ -15,9 +15,9 @@ from goap.analysis.graph.model import GraphNode, NodeKind
 from goap.search.heuristics.table import Heuristic
 from studio import theme
 from studio.main_window import MainWindow
-from studio.models.debugger.snapshot import SearchSnapshot
 from studio.models.document import Document
 from studio.models.game import launching
+from studio.models.game.live import LiveModel
 from studio.models.opening import open_source
 from studio.models.session import Page, Session
 from studio.models.source import DomainSource
@@ -31,9 +31,9 @@ def graph(session: Session) -> None:
     _open(session, "soldier")
 
 
-def columns(session: Session) -> None:
+def form(session: Session) -> None:
     _open(session, "woodcutter")
-    session.graph_state.set_filter(columns=True)
+    session.navigation.select(GraphNode(NodeKind.ACTION, "ChopWood"))
 
 
 def what_if(session: Session) -> None:
@@ -63,15 +63,14 @@ def search(session: Session) -> None:
 
 def long_search(session: Session) -> None:
     """Show greedy search as it expands its first repeated action."""
-    search = _step_shipyard(session)
+    _open(session, str(IMAGES.with_name("shipyard.yaml")))
+    _show_search(session)
+    assert session.stepper.position is not None
+    search = session.stepper.position.search
     greedy = search.stages[1]
     tree = search.trees[greedy.run]
     step = next(n for n, node in enumerate(tree.order, 1) if tree.trace.node(node).repeats > 1)
     session.stepper.go_to(step + greedy.offset)
-
-
-def cheaper_plan(session: Session) -> None:
-    session.stepper.go_to(_step_shipyard(session).plans[1].step)
 
 
 def whole_tree(session: Session) -> None:
@@ -114,30 +113,35 @@ def live(session: Session) -> None:
     reach("GatherBranches", deliveries=2, progress=0.75)
 
 
-def settlement(session: Session) -> None:
-    """Show a smith on his way, part of the way through a long plan."""
-    launching.run_demo(session, "settlement")
-    wait_until(lambda: session.live and "Smith 1" in session.live.history.agents)
-    session.navigation.follow("Smith 1")
+def route(session: Session) -> None:
+    live = _run_settlement(session, seconds=0)
     session.navigation.turn_to(Page.WORLD)
-    wait_until(lambda: (now := session.moment) and now.travelling and (now.position or 0) >= 4)
-    assert session.live is not None
-    session.live.play_or_pause()
+    _pause_on_the_way(session, live, steps_done=5)
+
+
+def settlement(session: Session) -> None:
+    _pause_on_the_way(session, _run_settlement(session, seconds=70), steps_done=3)
+
+
+def report(session: Session) -> None:
+    _run_settlement(session, seconds=120).play_or_pause()
+    session.navigation.turn_to(Page.REPORT)
 
 
 SCENES = (
     graph,
-    columns,
+    form,
     what_if,
     decision_map,
     source,
     search,
     long_search,
-    cheaper_plan,
     whole_tree,
     why,
     live,
+    route,
     settlement,
+    report,
 )
 
 
@@ -158,7 +162,6 @@ def main() -> None:
                 if window.session.navigation.page is Page.WORLD:
                     window.panels.zoom_to_route()
                 save(window, IMAGES / f"{scene.__name__}.png", force=True)
-                window.session.graph_state.set_filter(columns=False)
                 if document := window.session.document:
                     document.editor.discard()
         finally:
@@ -172,11 +175,26 @@ def _open(session: Session, source: str) -> Document:
     return session.document
 
 
-def _step_shipyard(session: Session) -> SearchSnapshot:
-    _open(session, str(IMAGES.with_name("shipyard.yaml")))
-    _show_search(session)
-    assert session.stepper.position is not None
-    return session.stepper.position.search
+def _run_settlement(session: Session, seconds: float) -> LiveModel:
+    """Start the settlement, follow a smith, and let `seconds` of game time pass quickly."""
+    launching.run_demo(session, "settlement")
+    wait_until(lambda: session.live and "Smith 1" in session.live.history.agents)
+    live = session.live
+    assert live is not None
+    assert live.client is not None
+    session.navigation.follow("Smith 1")
+    live.client.set_speed(8)
+    wait_until(lambda: live.history.now >= seconds)
+    live.client.set_speed(1)
+    return live
+
+
+def _pause_on_the_way(session: Session, live: LiveModel, steps_done: int) -> None:
+    """Pause while the followed agent travels, part of the way through a long plan."""
+    wait_until(
+        lambda: (now := session.moment) and now.travelling and (now.position or 0) >= steps_done
+    )
+    live.play_or_pause()
 
 
 def _edit(document: Document, old: str, new: str) -> None:

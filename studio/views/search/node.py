@@ -108,7 +108,7 @@ class NodeView(RowListView):
             title(tree.name(node), *node_status_text(step, node)),
             *([_CACHED] if problem.cached and not problem.is_varied else []),
             *_path_rows(problem, tree, node),
-            *([PanelRow("Run", run_name(tree), "text")] if has_phases else []),
+            *([PanelRow("Method", run_name(tree), "text")] if has_phases else []),
             *(
                 [PanelRow("This step", cost, "text")]
                 if (cost := step_cost_text(tree, node))

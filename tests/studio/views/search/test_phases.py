@@ -35,7 +35,7 @@ def runs_by_next_phase(user):
     names = []
     for _ in user.session.stepper.position.search.stages:
         user.keys("F10")
-        names.append(user.read(user.window.panels.node)["Run"])
+        names.append(user.read(user.window.panels.node)["Method"])
         user.keys("Alt+]")
     return names
 
@@ -61,7 +61,7 @@ def test_each_phase_says_why_it_took_its_node_and_steps_back_into_the_one_before
     user.keys("Alt+[")
     user.keys("Shift+F10")
     assert "plan found" in dict(cards(user)).values()
-    assert user.read(user.window.panels.node)["Run"] == "greedy search"
+    assert user.read(user.window.panels.node)["Method"] == "greedy search"
 
 
 def test_a_repeated_step_is_one_card_beside_the_single_step(user, search):

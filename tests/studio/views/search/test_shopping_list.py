@@ -45,5 +45,5 @@ def test_a_run_that_counts_actions_says_that_its_h_is_no_cost(user, domain_file)
     step_through(user, domain_file(text + "limits: {max_depth: 200, max_expansions: 2000}"))
     user.press("End")
     shown = user.read(user.window.panels.node)
-    assert shown["Run"] == "greedy search, counting actions"
+    assert shown["Method"] == "greedy search, counting actions"
     assert "In this run h counts actions, not cost, to stay within max_depth." in shown
