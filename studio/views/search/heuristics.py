@@ -71,4 +71,6 @@ def _row(heuristic: Heuristic, run: HeuristicRun | None, best_cost: float) -> Pa
 def _format_duration(seconds: float) -> str:
     if seconds >= 1:
         return f"{seconds:.2f} s"
+    if seconds < 0.001:
+        return f"{seconds * 1e6:.1f} µs"
     return f"{seconds * 1000:.{2 if seconds < 0.01 else 0}f} ms"

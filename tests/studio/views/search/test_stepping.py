@@ -338,7 +338,7 @@ def test_an_overestimate_is_flagged_and_the_heuristics_are_compared(user, domain
     row_list = user.window.panels.heuristics.row_list
     costs = {row.text.split(" –")[0]: row.value.split("\t")[2] for row in row_list.rows[1:]}
     assert (costs["h_max"], costs["the goal’s own"]) == ("3", "9 (not the best)")
-    assert "0.00 ms" not in [row.value.split("\t")[1] for row in row_list.rows[1:]]
+    assert "0.0 µs" not in [row.value.split("\t")[1] for row in row_list.rows[1:]]
     user.click_row(row_list, "h_max")
     user.settle()
     assert (card(user, "start").card.tag, card(user, "Walk").card.tag) == ("", "in the plan")
