@@ -56,6 +56,16 @@ def enter(user, typed, moves=0):
     user.settle()
 
 
+def test_the_quick_start_changes_the_plan_of_the_starter(user):
+    user.keys("Ctrl+N")
+    user.pick("From a starter")
+    assert user.session.moment.plan.steps == ("Forage", "Eat")
+    user.keys("A")
+    enter(user, "Buy")
+    drag_from(user, "Buy", "HasFood")
+    assert user.session.moment.plan.steps == ("Buy", "Eat")
+
+
 def test_the_woodcutter_is_built_from_new_without_its_source(user, canvas, tmp_path):
     user.keys("Ctrl+N")
     user.pick("Empty")
