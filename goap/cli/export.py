@@ -3,6 +3,7 @@
 import json
 from importlib.resources import files
 from pathlib import Path
+from typing import Final
 
 import click
 
@@ -12,11 +13,14 @@ from goap.export.csharp_names import csharp_names
 from goap.export.file import unsigned_export
 from goap.formats.load import EXPORT_COMMAND
 from goap.formats.saving import (
+    add_signature,
     check_replaceable,
     is_same_file,
     remove_generated,
-    write_generated,
+    write_together,
 )
+
+_RUNTIME_COMMAND: Final = f"{EXPORT_COMMAND} --runtime"
 
 
 @click.command(epilog=common.FILE_HELP)
@@ -47,13 +51,21 @@ def command(
 
     for path, data, _ in () if force else outputs:
         check_replaceable(path, data, EXPORT_COMMAND, inputs)
-    if runtime is not None:
-        _copy_runtime(Path(runtime), sources, force=force)
-    for path, data, format_ in outputs:
-        write_generated(path, data, format_, EXPORT_COMMAND, force=True)
+    for path, data in () if force else sources.items():
+        check_replaceable(path, data, _RUNTIME_COMMAND)
+    signed = {path: add_signature(data, format_, EXPORT_COMMAND) for path, data, format_ in outputs}
+    signed |= {path: add_signature(data, "cs", _RUNTIME_COMMAND) for path, data in sources.items()}
+    try:
+        for path in sources:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        write_together(signed.items())
+        if runtime is not None:  # Remove the unedited files that only another version has.
+            for path in set(Path(runtime).rglob("*.cs")).difference(sources):
+                remove_generated(path, _RUNTIME_COMMAND)
+    except OSError as error:
+        raise GoapError(f"{error.filename}: cannot be written: {error.strerror}") from None
     if as_json:
-        written = *(path for path, _, _ in outputs), *sources
-        print(json.dumps({"files": [*map(str, written)]}))
+        print(json.dumps({"files": [*map(str, signed)]}))
 
 
 def _runtime_sources(folder: Path) -> dict[Path, bytes]:
@@ -63,18 +75,3 @@ def _runtime_sources(folder: Path) -> dict[Path, bytes]:
         folder / path.relative_to(original): path.read_bytes().replace(b"\r\n", b"\n")
         for path in sorted(original.rglob("*.cs"))
     }
-
-
-def _copy_runtime(folder: Path, sources: dict[Path, bytes], *, force: bool) -> None:
-    """Write the runtime's files, and remove the unedited ones that only another version has."""
-    command = f"{EXPORT_COMMAND} --runtime"
-    for path, data in () if force else sources.items():
-        check_replaceable(path, data, command)
-    try:
-        for path, data in sources.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            write_generated(path, data, "cs", command, force=True)
-        for path in set(folder.rglob("*.cs")).difference(sources):
-            remove_generated(path, command)
-    except OSError as error:
-        raise GoapError(f"{error.filename}: cannot be written: {error.strerror}") from None

@@ -12,8 +12,8 @@ import secrets
 import shutil
 import struct
 import zlib
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final, Self
@@ -98,6 +98,19 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
 
     If that fails, it raises `GoapError` and the file stays as it was.
     """
+    write_together([(path, data)])
+
+
+def write_together(files: Iterable[tuple[str | os.PathLike[str], bytes]]) -> None:
+    """Like `write_atomically`, but no file is replaced until all the new contents are on disk."""
+    with ExitStack() as stack:
+        for path, data in files:
+            stack.enter_context(_replacing(path, data))
+
+
+@contextmanager
+def _replacing(path: str | os.PathLike[str], data: bytes) -> Iterator[None]:
+    """Write a temporary file, which takes the place of `path` if the `with` block succeeds."""
     target = Path(os.path.realpath(path))
     temporary = target.parent / f".goap-{secrets.token_hex(4)}.tmp"
     try:
@@ -114,6 +127,7 @@ def write_atomically(path: str | os.PathLike[str], data: bytes) -> None:
             stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())
+        yield
         temporary.replace(target)
     except OSError as error:
         raise _save_error(path, error.strerror or str(error)) from None

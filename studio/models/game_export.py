@@ -7,7 +7,7 @@ from pathlib import Path
 from goap.export.csharp_names import csharp_names
 from goap.export.file import unsigned_export
 from goap.formats.load import EXPORT_COMMAND
-from goap.formats.saving import OverwriteError, check_replaceable, write_generated
+from goap.formats.saving import OverwriteError, add_signature, check_replaceable, write_together
 from goap.model.domain import Domain
 from studio.models.document import Document
 from studio.models.jobs import CancelToken
@@ -41,8 +41,9 @@ def export_for_game(session: Session, path: Path, *, force: bool = False) -> Non
             except OverwriteError:
                 yield file
                 return
-        for file, data, format_ in outputs:
-            write_generated(file, data, format_, EXPORT_COMMAND, force=True)
+        write_together(
+            (file, add_signature(data, format_, EXPORT_COMMAND)) for file, data, format_ in outputs
+        )
         yield None
 
     def on_written(obstacle: Path | None) -> None:

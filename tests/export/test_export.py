@@ -72,6 +72,16 @@ def test_nothing_is_written_if_one_output_would_replace_a_hand_written_file():
     assert "HasAxe" in Path("Names.cs").read_text()
 
 
+@pytest.mark.parametrize("names", ["missing/Names.cs", "Folder.cs", "out.json/Names.cs"])
+def test_no_file_changes_if_one_output_cannot_be_written(names):
+    Path("Folder.cs").mkdir()
+    export("farmer", "-o", "out.json")
+    with pytest.raises(goap.GoapError, match="cannot be saved"):
+        export("woodcutter", "-o", "out.json", "--csharp", names, "--runtime", "Goap")
+    assert [path.name for path in Path().rglob("*") if path.is_file()] == ["out.json"]
+    assert goap.load("out.json").name == "farmer"
+
+
 def test_neither_the_input_nor_another_output_is_replaced():
     export("farmer", "-o", "out.json")
     with pytest.raises(goap.GoapError, match="the domain is read from this file"):
