@@ -30,6 +30,11 @@ def test_the_package_has_the_version_of_the_release():
     assert json.loads((unity_meta.PACKAGE / "package.json").read_bytes())["version"] == VERSION
 
 
+def test_the_assembly_may_refer_to_the_engine_as_the_host_component_does():
+    [assembly] = dotnet.RUNTIME.rglob("*.asmdef")
+    assert not json.loads(assembly.read_bytes()).get("noEngineReferences")
+
+
 def test_every_file_and_folder_has_a_meta_file_with_its_own_guid():
     assert unity_meta.missing_and_stale() == ([], []), "run python -m tests.support.unity_meta"
     guids = [path.read_text().splitlines()[1] for path in unity_meta.PACKAGE.rglob("*.meta")]
