@@ -69,7 +69,7 @@ def test_the_unity_sample_runs_against_stand_ins_and_listens_only_in_development
     monkeypatch.setenv(DIRECTORY_VARIABLE, str(links := tmp_path / "links"))
     sources = [
         *unity_meta.PACKAGE.glob("Samples~/*/*.cs"),
-        dotnet.ROOT / "tests/csharp/Unity/Stubs.cs",
+        *sorted(dotnet.ROOT.glob("tests/csharp/Unity/*.cs")),
     ]
     program = dotnet.build_as_source(*sources, defines=["UNITY_2021_3_OR_NEWER", *defines])
     deliveries, *flags = dotnet.run(

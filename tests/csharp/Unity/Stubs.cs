@@ -1,25 +1,7 @@
-// Stand-ins for the few types of Unity that the package uses, and a player that sends their messages. This is not Unity.
+// Stand-ins for the few types of Unity that the package uses. This is not Unity.
 
 using System;
 using System.Collections;
-using System.IO;
-using System.Reflection;
-using Goap;
-using UnityEngine;
-
-Debug.isDebugBuild = args[1] == "development";
-var (host, worker) = (new CrowdHost(), new Transform());
-var camp = new Camp { export = new TextAsset { text = File.ReadAllText(args[0]) }, sibling = host };
-camp.transform.children.Add(worker);
-Send(host, "OnEnable");
-Send(camp, "Start");
-for (int frame = 0; frame < 100; frame++) Send(host, "Update");
-Console.Write($"{host.Crowd.Agents[0]["Deliveries"]} {host.Link != null} {Application.runInBackground} ");
-Send(host, "OnDisable");
-Console.Write(Application.runInBackground);
-
-static void Send(object to, string message) =>
-    to.GetType().GetMethod(message, BindingFlags.Instance | BindingFlags.NonPublic).Invoke(to, null);
 
 namespace UnityEngine
 {
@@ -40,9 +22,18 @@ namespace UnityEngine
         public IEnumerator GetEnumerator() => children.GetEnumerator();
     }
 
+    public struct Vector2
+    {
+        public float x, y;
+
+        public Vector2(float x, float y) => (this.x, this.y) = (x, y);
+    }
+
     public struct Vector3
     {
-        public Vector3(float x, float y, float z) { }
+        public float x, y, z;
+
+        public Vector3(float x, float y, float z) => (this.x, this.y, this.z) = (x, y, z);
 
         public static Vector3 MoveTowards(Vector3 current, Vector3 target, float maxDistanceDelta) => target;
 

@@ -198,4 +198,21 @@ namespace Goap
             public override void Stop(TOwner owner, Step step) => stop?.Invoke(owner, step);
         }
     }
+
+    /// <summary>Binds facts to the 32-bit numbers that games usually have.</summary>
+    /// <remarks>As extensions, they apply only if the code does not fit a long or a double.</remarks>
+    public static class BrainExtensions
+    {
+        /// <summary>Binds a fact to an int. An effect that overflows it fails.</summary>
+        public static Brain<TOwner> Bind<TOwner>(
+            this Brain<TOwner> brain, Fact<long> fact, Func<TOwner, int> read, Action<TOwner, int> write)
+            where TOwner : class =>
+            brain.Bind<long>(fact, owner => read(owner), (owner, value) => write(owner, checked((int)value)));
+
+        /// <summary>Binds a fact to a float.</summary>
+        public static Brain<TOwner> Bind<TOwner>(
+            this Brain<TOwner> brain, Fact<double> fact, Func<TOwner, float> read, Action<TOwner, float> write)
+            where TOwner : class =>
+            brain.Bind<double>(fact, owner => read(owner), (owner, value) => write(owner, (float)value));
+    }
 }

@@ -48,6 +48,11 @@ namespace Goap
         /// <summary>Its target, or null if it takes none.</summary>
         public Target? Target { get; internal set; }
 
+        /// <summary>Where its target is.</summary>
+        /// <exception cref="GoapException">It has no target with a position.</exception>
+        public Position Destination =>
+            Target?.Position ?? throw new GoapException($"{this} has no target with a position");
+
         /// <summary>Seconds since the code last ran. It is 0 in the tick in which it starts.</summary>
         public double DeltaTime { get; internal set; }
 
@@ -85,6 +90,12 @@ namespace Goap
             : activeSeconds >= Action.Timeout - Timers.Tolerance
                 ? new Detail("timed out after {3} s", null, Action.Timeout!.Value)
             : new Detail(Status == StepStatus.Cancelled ? "the game reported cancelled" : "the game reported failure");
+
+        /// <summary>Returns the game's own object for its target.</summary>
+        /// <exception cref="GoapException">It has no target whose <c>Thing</c> has this type.</exception>
+        public T Thing<T>() => Target?.Thing is T thing
+            ? thing
+            : throw new GoapException($"{this} has no target whose thing is a {typeof(T)}");
 
         /// <summary>
         /// Returns Running until the work has taken this long, and then Success. It reports the progress.

@@ -23,7 +23,7 @@ namespace Goap.Internal
             // Version control and editors change line endings, and add a byte order mark.
             text = text.TrimStart('\uFEFF').Replace("\r\n", "\n").TrimEnd();
             if (text.IndexOf("\"goap_export\"", StringComparison.Ordinal) < 0)
-                throw new ExportException("this is not an export; write one with `goap export FILE -o OUT`");
+                throw new ExportException("this is not an export; pass the text of a file that `goap export` wrote");
             RequireAtMost(text, "goap_export", Version, "format");
             RequireAtMost(text, "algorithm", Domain.Algorithm, "search algorithm");
 

@@ -33,6 +33,21 @@ namespace Goap
         /// <summary>Whether it was given a third coordinate.</summary>
         public bool HasZ { get; }
 
+#if UNITY_2021_3_OR_NEWER
+        /// <summary>Converts from Unity's vector.</summary>
+        public static implicit operator Position(UnityEngine.Vector2 point) => new(point.x, point.y);
+
+        /// <summary>Converts from Unity's vector.</summary>
+        public static implicit operator Position(UnityEngine.Vector3 point) => new(point.x, point.y, point.z);
+
+        /// <summary>Converts to Unity's vector.</summary>
+        public static implicit operator UnityEngine.Vector2(Position point) => new((float)point.X, (float)point.Y);
+
+        /// <summary>Converts to Unity's vector.</summary>
+        public static implicit operator UnityEngine.Vector3(Position point) =>
+            new((float)point.X, (float)point.Y, (float)point.Z);
+#endif
+
         /// <summary>Returns the length of the straight line to another point.</summary>
         public double DistanceTo(in Position other)
         {
