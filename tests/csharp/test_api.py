@@ -132,4 +132,6 @@ def test_misuse_is_refused_with_its_cause(printed):
         "unknown group 'night' in the domain 'camp'",
         "unknown kind of stimulus 'smell' in the domain 'camp'",
         "a budget must allow 1 or more a tick",
+        "Sell has no target with a position",
+        "Sell has no target whose thing is a System.String",
     ]

@@ -217,6 +217,8 @@ internal static class Camp
             () => ada.SetGroupEnabled("night", false),
             () => ada.Memory.Notice("smell", "fox"),
             () => new Crowd(new CrowdOptions { ExpansionsPerTick = 0 }),
+            () => { ada.Set(Facts.Logs, 1); crowd.Tick(0.1); _ = ada.Step!.Destination; },
+            () => ada.Step!.Thing<string>(),
         }.Select(Refusal);
     }
 
