@@ -232,7 +232,9 @@ def _domain_rows(form: Form, moment: Moment, mode: str | None) -> list[PanelRow]
         if transition.to != mode:
             conditions = (condition_row(term, moment.state) for term in transition.when)
             rows += section(f"Switches to {transition.to} when", conditions)
-    return rows + section("Settings", form.keys(None))
+    keys = [*form.keys(None)]
+    starts_with_list = keys and keys[0].style is RowStyle.HEADING
+    return rows + (keys if starts_with_list else section("Settings", keys))
 
 
 def _world_rows(domain: Domain, *, is_editable: bool) -> list[PanelRow]:

@@ -89,7 +89,7 @@ class SearchChartsView(View):
             costs["f"] = by_step(tree.f)
         self.costs.draw(costs, len(tree.order))
         self.sizes.draw({"closed": np.asarray, "open": tree.open_sizes.take}, len(tree.order))
-        for chart, name in ((self.costs, "Costs in this run"), (self.sizes, "Nodes in this run")):
+        for chart, name in ((self.costs, "Costs in this tree"), (self.sizes, "Nodes in this tree")):
             chart.title.set_text(name if has_phases else chart.plot.accessibleName(), "dim")
 
 

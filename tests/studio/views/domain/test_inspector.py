@@ -127,3 +127,8 @@ def test_a_folded_fluent_lists_only_its_instances_that_are_not_zero(user, domain
     user.open(domain_file(domain, "d.pddl"), domain_file(problem, "p.pddl"))
     shown = user.read(user.window.panels.state)
     assert shown == {"STATE": "click to try", "level(…)": "× 2", "(b)": "2"}
+
+
+def test_a_domain_with_modes_has_one_heading_for_its_settings(user):
+    user.open("guard_post")
+    assert [row.text for row in user.window.panels.inspector.row_list.rows].count("SETTINGS") == 1
