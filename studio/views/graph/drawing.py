@@ -13,7 +13,7 @@ from PySide6.QtCore import QPointF, QRectF
 
 from goap.analysis.graph import layout
 from goap.analysis.graph.boxes import Box, Point, Size
-from goap.analysis.graph.cards import CardLine, limit_lines
+from goap.analysis.graph.cards import CardLine, LineKind, limit_lines
 from goap.analysis.graph.flow import (
     DATA_KINDS,
     Edge,
@@ -34,11 +34,13 @@ from studio.widgets import shapes
 from studio.widgets.text import text_width
 
 PADDING, MARK_WIDTH = 9, 14
+GOAL_INSET: Final = shapes.BANNER_POINT / 3
+"""How much of the width of a goal's text is lost to the point of its banner."""
 TITLE_HEIGHT, LINE_HEIGHT, _FACT_HEIGHT, _BOTTOM_PADDING = 26, 14, 24, 6
 _MIN_WIDTH, _USUAL_WIDTH, _MAX_WIDTH = 124, 156, 230
 _MAX_LINES: Final = 7
-_OVERHANG: Final = 14
-"""How far a node's step number or problem mark extends outside its box."""
+OVERHANG: Final = 14
+"""How far a node's step number, badge or problem mark extends outside its box."""
 _MAX_COLUMNS, _MAX_PLAN_COLUMNS, _MAX_DENSE_COLUMNS = 1.9, 2.6, 1.3
 """The longest edge that is drawn, in columns, unless a node would be left unconnected."""
 _DENSE_PLAN: Final = 1.5
@@ -153,7 +155,7 @@ class Drawing:
 
     def outer_box(self, node: GraphNode) -> QRectF:
         """Return the node's box, enlarged to include its step number and problem mark."""
-        return self.boxes[node].adjusted(-_OVERHANG, -_OVERHANG, _OVERHANG, _OVERHANG)
+        return self.boxes[node].adjusted(-OVERHANG, -OVERHANG, OVERHANG, OVERHANG)
 
     def header_height(self, node: GraphNode) -> float:
         """Return the height above a card's lines. An action has its cost beside its name."""
@@ -246,7 +248,7 @@ class Drawing:
         if self.filter.columns:
             wanted |= layout.lay_out_columns(flow, sizes) | wanted
         elif not known or (old is None and len(known) < len(flow) / 2):
-            width, height = (max(side - 2 * _OVERHANG, 1) for side in request.view)
+            width, height = (max(side - 2 * OVERHANG, 1) for side in request.view)
             wanted |= layout.lay_out(flow, sizes, (width, height), request.plan, cancelled) | wanted
         return layout.place_nodes(flow, sizes, wanted, request.centre, cancelled)
 
@@ -300,9 +302,14 @@ class Drawing:
         return port(edge[0]), port(edge[1])
 
     def _column_width(self) -> float:
-        """Return a width for all nodes, which fits every name and nearly every line."""
-        lines = sorted(map(_line_width, (line for some in self.lines.values() for line in some)))
-        usual = lines[len(lines) * 9 // 10] if lines else _USUAL_WIDTH
+        """Return a width for all nodes, which fits every name, and every condition of usual length.
+
+        Of the other lines, it fits nearly all.
+        """
+        lines = [(_line_width(n, line), line) for n, some in self.lines.items() for line in some]
+        widths = sorted(width for width, _ in lines) or [_USUAL_WIDTH]
+        conditions = (w for w, line in lines if line.kind is LineKind.CONDITION)
+        usual = max([widths[len(widths) * 9 // 10], *(w for w in conditions if w <= _USUAL_WIDTH)])
         return _whole_width(
             max(min(usual, _USUAL_WIDTH), _MIN_WIDTH, *map(self._title_width, self.flow))
         )
@@ -337,12 +344,13 @@ class Drawing:
         return QRectF(*Box.at(self.centres[node], self.sizes[node])[:2], *self.sizes[node])
 
     def _route_bounds(self, edge: Edge) -> Box:
-        return Box.around(self.routes[edge]).grown(_OVERHANG, _OVERHANG)
+        return Box.around(self.routes[edge]).grown(OVERHANG, OVERHANG)
 
 
-def _line_width(line: CardLine) -> float:
+def _line_width(node: GraphNode, line: CardLine) -> float:
     text = f"{line.text}  {line.spent}" if line.spent else line.text
-    return text_width(text, theme.font(theme.SMALL)) + MARK_WIDTH + 2 * PADDING
+    inset = GOAL_INSET * (node.kind is NodeKind.GOAL)
+    return text_width(text, theme.font(theme.SMALL)) + MARK_WIDTH + 2 * PADDING + inset
 
 
 def _whole_width(width: float) -> float:

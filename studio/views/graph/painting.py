@@ -19,7 +19,15 @@ from goap.analysis.graph.flow import DATA_KINDS, Edge
 from goap.analysis.graph.model import EdgeKind, GraphNode, NodeKind
 from goap.analysis.graph.routing import Route
 from studio import theme
-from studio.views.graph.drawing import LINE_HEIGHT, MARK_WIDTH, PADDING, TITLE_HEIGHT, Drawing
+from studio.views.graph.drawing import (
+    GOAL_INSET,
+    LINE_HEIGHT,
+    MARK_WIDTH,
+    OVERHANG,
+    PADDING,
+    TITLE_HEIGHT,
+    Drawing,
+)
 from studio.views.graph.style import GraphStyle, NodeStyle
 from studio.widgets import shapes
 from studio.widgets.text import elide, text_width
@@ -218,7 +226,7 @@ def _paint_node(
     elif is_far:
         _paint_large_name(painter, node.name, inner.adjusted(-4, 0, 4, 0), size, colour)
     else:
-        inner.adjust(0, 0, -shapes.BANNER_POINT / 3 * (node.kind is NodeKind.GOAL), 0)
+        inner.adjust(0, 0, -GOAL_INSET * (node.kind is NodeKind.GOAL), 0)
         _paint_header(painter, node, style, inner, drawing.header_height(node), colour)
         _paint_lines(painter, style, inner.adjusted(0, drawing.header_height(node), 0, 0))
     if style.progress is not None:
@@ -275,28 +283,43 @@ def _paint_header(
         draw_text(painter, line, detail, small, style.detail_colour)
         return
     room = box.width() - text_width(node.name, large) - 4
-    texts = (
-        text for text in (detail, detail.removeprefix("cost ")) if text_width(text, small) <= room
-    )
-    if (text := next(texts, None)) is None:  # It goes on the top edge instead.
-        text, width = detail, text_width(detail, small) + 8
-        box = QRectF(inner.right() - width - 6, -LINE_HEIGHT / 2 - 1, width, LINE_HEIGHT)
+    text = detail if text_width(detail, small) <= room else detail.removeprefix("cost ")
+    if text_width(text, small) > room:
+        box = badge_box(text, inner.width() + 2 * PADDING)
         painter.setPen(theme.pen("line"))
         painter.drawRoundedRect(box, 4, 4)
         box.adjust(0, 0, -4, 0)
     draw_text(painter, box, text, small, style.detail_colour, _RIGHT)
 
 
+def badge_box(text: str, card_width: float) -> QRectF:
+    """Return the box for a detail on a card's top edge, right of the arrow that ends mid-edge."""
+    width = text_width(text, theme.font(theme.SMALL)) + 8
+    left = max(card_width - PADDING - 6 - width, card_width / 2 + 6)
+    left = min(left, card_width + OVERHANG - width)
+    return QRectF(left, -LINE_HEIGHT / 2 - 1, width, LINE_HEIGHT)
+
+
+def fit_line(text: str, spent: str, width: float) -> tuple[str, str]:
+    """Shorten a card's line to `width`: first drop the amount used up, then shorten the name."""
+    small = theme.font(theme.SMALL)
+    if spent and text_width(text, small) + text_width(spent, small) + 4 <= width:
+        return text, spent
+    if text_width(text, small) > width and (end := re.search(r" [<>≤≥=≠] \S{1,6}$", text)):
+        text = elide(text[: end.start()], small, width - text_width(end[0], small) - 1) + end[0]
+    return text, ""
+
+
 def _paint_lines(painter: QPainter, style: NodeStyle, area: QRectF) -> None:
     small, is_dim = theme.font(theme.SMALL), style.done or style.disabled
-    for row, (mark, text, colour, spent) in enumerate(style.lines):
+    for row, (mark, whole, colour, amount) in enumerate(style.lines):
         box = QRectF(area.left(), area.top() + row * LINE_HEIGHT, area.width(), LINE_HEIGHT)
         if mark:
             draw_text(painter, box, mark, small, "holds" if mark in "✓→" else "dim")
         box.adjust(MARK_WIDTH * (colour != "selection"), 0, 0, 0)
+        text, spent = fit_line(whole, amount, box.width())
         if spent:
             draw_text(painter, box, spent, small, "fails", _RIGHT)
-            box.adjust(0, 0, -text_width(spent, small) - 4, 0)
         draw_text(painter, box, text, small, "dim" if is_dim else colour)
 
 

@@ -11,7 +11,8 @@ from goap.analysis.graph.layout import LEGIBLE_ZOOM
 from goap.analysis.graph.model import EdgeKind
 from goap.simulation.headless import HeadlessSimulation
 from studio import theme
-from studio.views.graph.painting import MIN_TEXT_ZOOM, name_tags
+from studio.views.graph.drawing import MARK_WIDTH, PADDING
+from studio.views.graph.painting import MIN_TEXT_ZOOM, badge_box, fit_line, name_tags
 from tests.support.graphs import chain
 from tests.support.hauling import HAULING
 from tests.support.outside_data import ROOT
@@ -315,3 +316,16 @@ def test_a_card_says_while_its_agent_is_travelling(user, host):
     assert (lines(user, "Fell")[0], user.look("Fell").detail) == ("goes to Tree", "travelling")
     game.run(0.8)
     assert user.look("Fell").detail == "cost 4"
+
+
+def test_a_card_keeps_its_comparisons_and_its_badge_clears_the_arrow(user, domain_file):
+    short = "".join(f"  A{n}: {{effects: B}}\n" for n in range(12))
+    mine = "  Mine: {requires: Energy >= 100, effects: [B, Energy -= 100]}\n"
+    text = f"facts: {{B: false, Energy: 100}}\ngoals: {{G: {{wants: B}}}}\nactions:\n{mine}{short}"
+    user.open(domain_file(text))
+    width = user.window.panels.graph.canvas.drawing.arrangement.width
+    room, line = width - 2 * PADDING - MARK_WIDTH, ("Energy ≥ 100", "− 100")
+    assert fit_line(*line, room) == line
+    assert fit_line(*line, room - 20) == ("Energy ≥ 100", "")
+    assert fit_line("EnergyLeftInTheBattery ≥ 100", "− 100", room)[0].endswith("… ≥ 100")
+    assert all(badge_box(text, 124).left() > 124 / 2 + 4 for text in ("3.12", "travelling"))
