@@ -429,8 +429,7 @@ def _idle_cause(decided: Any, domain: Domain) -> str:
         return _WAITING
     if _is_under_hold(row, decided, domain):
         return IDLE_WHILE_HELD
-    reserved = " while targets were reserved" * ("withheld" in decided)
-    return f"no plan for {split_variant(row['goal'], domain.goals)[0]}{reserved}"
+    return f"no plan for {split_variant(row['goal'], domain.goals)[0]}"
 
 
 def _is_under_hold(row: Any, decided: Any, domain: Domain) -> bool:

@@ -8,6 +8,8 @@ from typing import Final, NamedTuple
 
 from goap.agent import events
 from goap.history.moment import Choice, Moment
+from goap.model.domain import Domain
+from goap.search.decision import Verdict
 from goap.search.result import Status
 
 OSCILLATION_SWITCHES: Final = 3
@@ -207,5 +209,20 @@ def _planning_failure(moment: Moment) -> PlanningFailure:
     if (choice := moment.choice) is None or choice.plan.status is Status.NO_GOAL:
         return PlanningFailure.NONE
     if not choice.plan:
-        return PlanningFailure.NO_PLAN
+        is_waiting = _waits_under_hold(choice, moment.domain)
+        return PlanningFailure.NONE if is_waiting else PlanningFailure.NO_PLAN
     return PlanningFailure.BLOCKED if choice.blocked_goal else PlanningFailure.NONE
+
+
+def _waits_under_hold(choice: Choice, domain: Domain) -> bool:
+    """Return True if a met goal with `hold` outranks every goal that has no plan.
+
+    A goal with no `when` is held for ever, so it does not count: it would hide every stuck agent.
+    """
+    rows = choice.decision.rows
+    stuck = max((r.priority or 0 for r in rows if r.verdict is Verdict.NO_PLAN), default=inf)
+    met = ((row, domain.goal(row.goal)) for row in rows if row.verdict is Verdict.SATISFIED)
+    return any(
+        goal.hold and goal.when and (inf if row.priority is None else row.priority) > stuck
+        for row, goal in met
+    )

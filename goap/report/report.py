@@ -29,12 +29,13 @@ class Run(NamedTuple):
     def summary(self) -> str:
         total = self.counts.total
         plans, steps = total[Measure.PLANS].count, total[Measure.STEPS].count
+        unused = format_count(len(total.unused), "action")
         return (
             f"{format_count(total.agents, 'agent')} for {format_number(self.counts.seconds)} s"
             f" · idle {format_share(total.idle)}"
             f" · {total[Measure.COMPLETED].count:,} of {format_count(plans, 'plan')} completed"
             f" · {total[Measure.FAILED].count:,} of {format_count(steps, 'step')} failed"
-            f" · {format_count(len(total.unused), 'unused action')}"
+            f" · {unused} unused{' by all kinds of agent' * (len(self.counts.kinds) > 1)}"
         )
 
 

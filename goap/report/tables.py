@@ -120,7 +120,8 @@ def _time(measure: Measure) -> _Column:
 
 
 def _with_share(title: str, measure: Measure, of: Measure) -> list[_Column]:
-    return [_Column(title, measure), _Column("Share", measure, _count_of(of))]
+    whole = "successes" if of is Measure.SUCCEEDED else of
+    return [_Column(title, measure), _Column(f"Of {whole}", measure, _count_of(of))]
 
 
 _STEPS: Final = _Column("Steps", Measure.STEPS)

@@ -8,8 +8,9 @@ from goap.history.apply_event import snapshot_of
 from goap.history.counts import Measure
 from goap.history.history import History
 from goap.history.recording import Recorder, Recording
+from goap.history.roster import Flag, RosterTracker
 from goap.report.findings import find_problems
-from goap.report.report import to_json
+from goap.report.report import Run, RunReport, to_json
 from tests.support.games import Game, timed
 from tests.support.histories import record_both
 
@@ -146,3 +147,39 @@ def test_waiting_under_a_held_goal_is_told_apart_and_is_no_finding():
     kinds = history.counts().kinds
     assert [*seconds(kinds["camp"][Measure.IDLE_TIME])] == ["no plan while a goal was held"]
     assert [each.names for each in find_problems(kinds)] == [("Light", "Sing")]
+
+
+def test_a_reserved_target_is_not_blamed_for_a_goal_that_lacks_something_else():
+    text = DOMAIN + "reserve: {Pit: {penalty: barred}}"
+    game, history = Game(text, timed, name="Ada"), History()
+    game.tick(2)
+    history.add(*game.crowd.snapshots())
+    game.crowd.subscribe(history.add)
+    game.crowd.add(game.brain, game, name="Bob").facts["Flint"] = False
+    game.tick(10)
+    history.add(goap.events.Noted(game.crowd.time, "Ada", "The end"))
+    assert history.moment("Bob").choice.blocked_candidates
+    assert seconds(history.counts().total[Measure.IDLE_TIME]) == {"no plan for Warm": 1}
+
+
+def test_a_report_says_what_its_unused_actions_and_its_shares_are_counted_over():
+    game, history = Game(DOMAIN, timed, name="Ada"), History()
+    game.crowd.add(Game(DOMAIN.replace("camp", "fort"), timed).brain, game, name="Bob")
+    for snapshot in game.crowd.snapshots():
+        history.add(snapshot)
+    report = RunReport(Run("run", history.counts()))
+    assert report.runs[0].summary.endswith("3 actions unused by all kinds of agent")
+    assert report.sections[0].tables[0].columns == ["Time", "Plans", "Done", "Of plans"]
+
+
+@pytest.mark.parametrize(("when", "flags"), [("when: Cold, ", ()), ("", (Flag.NO_PLAN,))])
+def test_waiting_under_a_held_goal_is_flagged_only_if_the_hold_never_ends(when, flags):
+    text = DOMAIN.replace("effects: Lit,", "effects: [Lit, not Flint],")
+    text += f"  Keep: {{wants: Flint, {when}hold: true, priority: 80}}\n"
+    game, history, tracker = Game(text, timed, name="Ada"), History(), RosterTracker()
+    history.add(*game.crowd.snapshots())
+    game.crowd.subscribe(history.add)
+    game.tick(5)
+    moment = history.moment("Ada")
+    assert not moment.choice.plan
+    assert tracker.update(snapshot_of(moment), moment).flags(moment.t) == flags
