@@ -13,7 +13,8 @@ from studio.models import saving
 from studio.models.decision_map import MapColouring, axis_candidates
 from studio.models.document import Document
 from studio.models.session import Page, Session
-from studio.models.tuning import tune_to_tests
+from studio.models.tuning import tune_to_tests, tune_to_wish
+from studio.models.variants import decision_row
 from studio.models.what_if import LIVE_PLANNING_JOB, WhatIfModel
 
 
@@ -54,6 +55,8 @@ class WhatIfMenu(Menu):
             fit,
             lambda: (d := session.domain) and d.tests,
         )
+        has_goal = partial(self._is_selected, NodeKind.GOAL)
+        add("Make this goal win", "Alt+Shift+A", "trophy-outline", self._make_goal_win, has_goal)
         costs = add("Write to the file", "Alt+Shift+W", "file-edit-outline", write, can_write)
         save, can_save = self._save_scenario, self._can_save
         scenario = add("Save as a scenario…", "Ctrl+Shift+N", "playlist-plus", save, can_save)
@@ -125,6 +128,12 @@ class WhatIfMenu(Menu):
     def _toggle_action(self) -> None:
         if (node := self._session.navigation.selection) is not None:
             self._session.change_what_if(lambda what_if: what_if.toggle_action(node.name))
+
+    def _make_goal_win(self) -> None:
+        node, moment = self._session.navigation.selection, self._session.moment
+        if node is not None and moment is not None:
+            row = decision_row(moment, node)
+            tune_to_wish(self._session, row.goal if row else node.name)
 
     def _can_save(self) -> object:
         document = self._session.moment and self._session.document

@@ -233,3 +233,11 @@ def test_unused_pddl_instances_are_folded_except_the_one_asked_about(user, domai
     user.keys("Shift+F4")
     user.settle()
     assert row_texts(panels.why.why_not)["The cheapest plan with it"] == "cost 2"
+
+
+def test_the_palette_makes_the_selected_goal_win(user, domain_file):
+    user.open(domain_file(ROUTES))
+    user.click_node("Dine")
+    user.keys("Ctrl+K")
+    user.type("Make this goal win")
+    user.wait(lambda: user.session.what_if.changes.priorities == {"Arrive": 11.9})
