@@ -91,6 +91,13 @@ def test_an_exception_is_reported_and_stops_no_other_agent(printed):
     assert earners == "stop hook none"
 
 
+def test_a_stack_trace_is_logged_only_for_an_exception_in_the_games_code(printed):
+    assert sorted(printed["Logging"]) == [
+        "camp 1: Tree 'elm', as a target of 'Chop', needs a 'logs' []",
+        "camp 2: the provider of Tree failed with FormatException: no map [FormatException]",
+    ]
+
+
 def test_changes_to_the_crowd_wait_for_the_end_of_the_tick(printed):
     assert printed["Changes"] == [
         "0.1 Ada Note a crowd cannot be ticked from within its own tick",

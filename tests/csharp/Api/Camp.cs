@@ -20,7 +20,7 @@ internal static class Camp
         (files, domain) = (exports, Load(exports[0]));
         var cases = new Func<IEnumerable<object?>>[]
         {
-            Wiring, Classes, Tickets, Bindings, Errors, Changes, Reloads, Saves, Misuse,
+            Wiring, Classes, Tickets, Bindings, Errors, Logging, Changes, Reloads, Saves, Misuse,
         };
         foreach (Func<IEnumerable<object?>> each in cases)
             foreach (object? line in each()) Console.WriteLine($"{each.Method.Name}: {line}".Replace("\n", " "));
@@ -150,6 +150,19 @@ internal static class Camp
             crowd.Add(brain, new Camper { Diary = { place } }, new AgentOptions { Name = place });
         string earners = string.Join(" ", Run(crowd, 3).Agents.Where(a => a.Get(Facts.Gold) > 0).Select(a => a.Name));
         return lines.GroupBy(line => line.Split(' ')[1], (_, own) => own.First().Split(',')[0]).Append(earners);
+    }
+
+    /// <summary>A target lacks an attribute, and a provider throws. Only the second has a useful stack trace.</summary>
+    private static IEnumerable<object?> Logging()
+    {
+        var lines = new List<string>();
+        var crowd = new Crowd { Log = (text, error) => lines.Add($"{text} [{error?.GetType().Name}]") };
+        var trees = new TargetList();
+        trees.Add("elm", new Position(1, 0));
+        crowd.Add(NewBrain().Targets(Kinds.Tree, _ => trees), new Camper());
+        crowd.Add(NewBrain().Targets(Kinds.Tree, (_, _) => throw new FormatException("no map")), new Camper());
+        Run(crowd, 2);
+        return lines.Distinct();
     }
 
     /// <summary>An action's code stops, removes and adds agents in the middle of a tick.</summary>

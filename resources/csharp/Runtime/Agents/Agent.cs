@@ -102,8 +102,8 @@ namespace Goap
         internal bool HasMemoriesToUpdate { get; set; }
         internal bool IsRemoved { get; set; }
 
-        /// <summary>Whether its crowd is to report its restraints at the end of the tick.</summary>
-        internal bool HaveRestraintsChanged { get; set; }
+        /// <summary>Whether its crowd is to report its restrictions at the end of the tick.</summary>
+        internal bool HaveRestrictionsChanged { get; set; }
 
         internal ICrowdObserver? Observer => IsRemoved ? null : Crowd.Stream.Observer;
 
@@ -155,7 +155,7 @@ namespace Goap
         /// </summary>
         public void SetGoalEnabled(GoalName goal, bool isEnabled)
         {
-            Availability.Switch(RestraintKind.GoalRemoved, Known(goal), isEnabled);
+            Availability.Switch(RestrictionKind.GoalRemoved, Known(goal), isEnabled);
             Controller.DiscardSelection();
             if (!isEnabled && Goal?.Goal.Name == goal.Name)
                 Controller.RequestEnd(
@@ -166,7 +166,7 @@ namespace Goap
         public void SetActionEnabled(ActionName action, bool isEnabled)
         {
             string name = (Domain.FindAction(action) ?? Brain.Wiring.Domain.Action(action)).Name;
-            Availability.Switch(RestraintKind.ActionDisabled, name, isEnabled);
+            Availability.Switch(RestrictionKind.ActionDisabled, name, isEnabled);
             Controller.DiscardSelection();
             for (int at = ActivePlan.Index; !isEnabled && Controller.HasPlan && at < ActivePlan.Count; at++)
                 if (ActivePlan[at].Spec.Name == name) Controller.RequestEnd(SwitchedOff(ReplanReason.Manual, name));
@@ -254,10 +254,10 @@ namespace Goap
             Availability.AdaptToDomain(edit.IsUnchanged);
         }
 
-        internal void RestraintsChanged()
+        internal void RestrictionsChanged()
         {
-            if (Observer == null || HaveRestraintsChanged) return;
-            HaveRestraintsChanged = true;
+            if (Observer == null || HaveRestrictionsChanged) return;
+            HaveRestrictionsChanged = true;
             Crowd.Restrained.Add(this);
         }
 

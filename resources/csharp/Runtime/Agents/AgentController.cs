@@ -173,7 +173,7 @@ namespace Goap.Internal
         }
 
         /// <summary>
-        /// Has the plan ended in the next tick. An earlier request wins, unless this one replaces it.
+        /// Asks to end the plan in the next tick. An earlier request wins, unless this one replaces it.
         /// </summary>
         public void RequestEnd(in PlanEnd end, bool replaces = false)
         {
@@ -417,12 +417,12 @@ namespace Goap.Internal
         {
             string text = error is GoapException ? error.Message : CallbackException.From("the agent", error).Message;
             double t = agent.Crowd.Time;
-            agent.Warn(text, error.InnerException ?? error);
+            agent.Warn(text, error is GoapException ? error.InnerException : error);
             agent.Crowd.Stream.PublishText(agent, AgentEventKind.CallableFailed, text);
             Interrupt(new PlanEnd(ReplanReason.Aborted, text));
             if (t > fault.Until + Math.Max(1, Interval)) fault = default;
             fault.Fail(t);
-            agent.RestraintsChanged();
+            agent.RestrictionsChanged();
             nextTick = Math.Max(nextTick, fault.Until);
             SetState(AgentState.Faulted);
         }

@@ -62,7 +62,7 @@ namespace Goap
         internal Reservations Reservations { get; } = new();
         internal StoredAttributes StoredAttributes { get; } = new();
 
-        /// <summary>The agents whose restraints have changed in this tick, if there is an observer.</summary>
+        /// <summary>The agents whose restrictions have changed in this tick, if there is an observer.</summary>
         internal List<Agent> Restrained { get; } = new();
 
         /// <summary>A number that grows whenever the game may have changed its targets.</summary>
@@ -131,7 +131,7 @@ namespace Goap
                 RunDeferred();
                 Queue.UpdateOverdue(Time);
                 load.Waiting = Queue.WaitingCount;
-                ReportRestraints();
+                ReportRestrictions();
             }
             finally
             {
@@ -272,12 +272,12 @@ namespace Goap
             while (deferred.Count > 0) deferred.Dequeue()();
         }
 
-        private void ReportRestraints()
+        private void ReportRestrictions()
         {
             foreach (Agent agent in Restrained)
             {
-                agent.HaveRestraintsChanged = false;
-                if (Find(agent.Name) == agent) agent.Observer?.Report(agent, StateEvent.RestraintsChanged);
+                agent.HaveRestrictionsChanged = false;
+                if (Find(agent.Name) == agent) agent.Observer?.Report(agent, StateEvent.RestrictionsChanged);
             }
             Restrained.Clear();
         }

@@ -135,12 +135,12 @@ namespace Goap.Internal
         private static string Describe(FactEffect[] effects) =>
             Join(effects.Select(each => Text(each.Fact, each.Result)));
 
-        /// <summary>Describes what a plan's targets, travel and code were set up by.</summary>
+        /// <summary>Describes the settings that decide a plan's targets, travel and code.</summary>
         private static string FormOf(Declaration each) => each is ActionSpec action
             ? Text(Join(action.Kinds), action.Go, action.Template, Join(action.Wiring))
             : Join(each.Kinds);
 
-        /// <summary>Describes all else, except an action's cost.</summary>
+        /// <summary>Describes the other settings, except an action's cost.</summary>
         private static string RulesOf(ActionSpec each) => Text(
             each.Group, each.Nearest, each.Cooldown, Describe(each.Then), each.Requires.Source, each.AbortWhen.Source,
             Describe(each.Effects), Join(each.Changes.Select(change => Text(change.Subject, change.Result))),

@@ -6,7 +6,7 @@ namespace Goap
 {
     using Goap.Internal;
 
-    /// <summary>How an action's work, or a walk, stands.</summary>
+    /// <summary>The status of an action's work, or of a walk.</summary>
     public enum StepStatus
     {
         /// <summary>It goes on.</summary>
@@ -117,7 +117,7 @@ namespace Goap
         /// <summary>Returns its name in the plan, such as <c>Chop(oak)</c>.</summary>
         public override string ToString() => Planned.ToString();
 
-        /// <summary>Makes it a step whose work has not begun.</summary>
+        /// <summary>Resets it for a step whose work has not begun.</summary>
         internal void Reset(BoundAction action, Target? target)
         {
             (bound, Target, Status, hasBegun) = (action, target, StepStatus.Running, false);

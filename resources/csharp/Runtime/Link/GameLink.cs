@@ -18,7 +18,7 @@ namespace Goap.Internal
 
         public abstract bool IsAttached { get; }
 
-        /// <summary>Whether the latest <see cref="Tick"/> held the game.</summary>
+        /// <summary>Whether the latest <see cref="Tick"/> paused the game.</summary>
         public bool IsPaused { get; protected set; }
 
         /// <summary>How fast the studio wants time to pass. The game multiplies its frame time by this.</summary>

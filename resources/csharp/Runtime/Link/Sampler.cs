@@ -78,7 +78,7 @@ namespace Goap.Internal
         private static JsonWriter WritePoint(JsonWriter json, double x, double y) =>
             json.BeginArray().Value(Math.Round(x, 6)).Value(Math.Round(y, 6)).EndArray();
 
-        /// <summary>Has the game add its markers. If it throws, those that it gave so far are kept.</summary>
+        /// <summary>Asks the game for its markers. If it throws, those that it gave so far are kept.</summary>
         private void DrawMarkers()
         {
             isDrawing = true;

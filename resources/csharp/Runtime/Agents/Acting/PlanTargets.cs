@@ -252,7 +252,7 @@ namespace Goap.Internal
         private struct Extra
         {
             /// <summary>
-            /// Objects of its own: for values that would not last, and for those from before the work.
+            /// Copies of the target: one if the game reuses its object, and one from before the work.
             /// </summary>
             public Target? Copy, Before;
             public double? Penalty;

@@ -133,7 +133,7 @@ namespace Goap.Internal
             DropGoal();
             NoteFailure(pending);
             reportedGoal = null;
-            if (failedKey != 0 || retry.Failures > 0) agent.RestraintsChanged();
+            if (failedKey != 0 || retry.Failures > 0) agent.RestrictionsChanged();
             if (failedKey != 0) retry.Fail(agent.Crowd.Time);
             else retry = default; // Every goal is met or irrelevant, so there is nothing to retry.
             if (plan.Status != PlanStatus.NoGoal && agent.Crowd.Stream.IsActive)
@@ -172,7 +172,7 @@ namespace Goap.Internal
         /// <summary>Forgets that a selection found no plan, and ends its back-off.</summary>
         public void ClearFailure()
         {
-            if (retry.Failures > 0) agent.RestraintsChanged();
+            if (retry.Failures > 0) agent.RestrictionsChanged();
             (hasFailed, retry) = (false, default);
         }
 

@@ -49,7 +49,7 @@ namespace Goap.Internal
             (checkDue, hasRivals, nextPoll) = (Timers.Never, false, null);
         }
 
-        /// <summary>Has the rivals worked out again in the next tick.</summary>
+        /// <summary>Asks to find the rivals again in the next tick.</summary>
         public void GoalsChanged()
         {
             if (agent.Domain.Replan.OnNewGoal) (checkDue, hasRivals) = (0, false);

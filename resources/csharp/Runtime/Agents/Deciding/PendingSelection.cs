@@ -43,7 +43,7 @@ namespace Goap.Internal
         /// <summary>Asks each provider once, and finds the candidates of every action and goal.</summary>
         public void CollectCandidates(Agent owner, bool leavesOutFailures)
         {
-            (agent, this.leavesOutFailures) = (owner, leavesOutFailures && owner.Availability.Restraints.Count > 0);
+            (agent, this.leavesOutFailures) = (owner, leavesOutFailures && owner.Availability.Restrictions.Count > 0);
             agent.Crowd.TargetEpoch++;
             Array.Clear(copies, 0, copies.Length);
             Candidates.Measure = agent.GameMeasure;
@@ -64,7 +64,7 @@ namespace Goap.Internal
             Search.Begin(state, workspace.Cache);
         }
 
-        /// <summary>Gives its decision away, in exchange for one that it may fill in next time.</summary>
+        /// <summary>Returns its decision, and takes a spare one to reuse for the next selection.</summary>
         public Decision ExchangeDecision(Decision? spare)
         {
             nextDecision = spare?.State.Domain == Problem.Domain ? spare : new Decision(Problem.Domain);

@@ -126,7 +126,7 @@ namespace Goap.Internal
         private static void SetOverdue(AgentController agent, double? since)
         {
             agent.Place.OverdueSince = since;
-            agent.Agent.RestraintsChanged();
+            agent.Agent.RestrictionsChanged();
         }
 
         private double DefaultBudget(double t, double dt, int crowdSize)

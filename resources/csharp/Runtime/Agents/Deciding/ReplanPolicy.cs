@@ -59,7 +59,7 @@ namespace Goap.Internal
             RequestReview(t);
         }
 
-        /// <summary>Has the other goals looked at again in the next tick.</summary>
+        /// <summary>Asks to check the other goals again in the next tick.</summary>
         public void GoalsChanged()
         {
             Rivals.GoalsChanged();
@@ -71,7 +71,7 @@ namespace Goap.Internal
         /// </summary>
         public bool GoalOpened(double t)
         {
-            if (Ignored.Count > 0) agent.RestraintsChanged();
+            if (Ignored.Count > 0) agent.RestrictionsChanged();
             for (int at = Ignored.Count - 1; at >= 0; at--)
                 if (!Rivals.OpenedByPlan.HasGoal(agent.Domain.Goal(Ignored[at].Goal))) Ignored.RemoveAt(at);
             RequestReview(t);
@@ -107,7 +107,7 @@ namespace Goap.Internal
         /// <summary>Lets all goals compete again, and forgets the review of an edit.</summary>
         public void PlanEnded()
         {
-            if (Ignored.Count > 0) agent.RestraintsChanged();
+            if (Ignored.Count > 0) agent.RestrictionsChanged();
             Ignored.Clear();
             beforeEdit = null;
         }
@@ -189,7 +189,7 @@ namespace Goap.Internal
             for (int at = Ignored.Count - 1; at >= 0; at--)
                 if (Ignored[at].Goal == rival.Goal.Name) Ignored.RemoveAt(at);
             Ignored.Add((rival.Goal.Name, why));
-            agent.RestraintsChanged();
+            agent.RestrictionsChanged();
             return false;
         }
 

@@ -36,7 +36,7 @@ namespace Goap.Internal
     }
 
     /// <summary>The protocol's events that only repeat a part of an agent's state.</summary>
-    internal enum StateEvent { Snapshot, MemoryChanged, ClaimsChanged, RestraintsChanged, AgentRemoved }
+    internal enum StateEvent { Snapshot, MemoryChanged, ClaimsChanged, RestrictionsChanged, AgentRemoved }
 
     /// <summary>The value that a step's effect should have given to a fact.</summary>
     internal struct Prediction

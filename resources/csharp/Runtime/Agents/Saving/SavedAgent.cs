@@ -59,7 +59,7 @@ namespace Goap.Internal
         public static JsonWriter Write(JsonWriter json, Agent agent)
         {
             (Domain domain, Availability own, double t) = (agent.Domain, agent.Availability, agent.Crowd.Time);
-            string[] Switched(RestraintKind kind) => own.Restraints
+            string[] Switched(RestrictionKind kind) => own.Restrictions
                 .Where(each => each.Kind == kind && each.Group == null).Select(each => each.Name).ToArray();
 
             string[] bound =
@@ -77,16 +77,16 @@ namespace Goap.Internal
                 json.Key("age").Value(Numbers.RoundToSix(t - each.Noticed)).EndObject();
             }
             json.EndArray().Key("stopped").Value(agent.IsStopped).Key("listed").Value(own.ListedGoals != null);
-            string[] removed = Switched(RestraintKind.GoalRemoved);
+            string[] removed = Switched(RestrictionKind.GoalRemoved);
             json.Key("available").Value(domain.Goals.Select(goal => goal.Name).Except(removed).ToArray());
-            json.Key("removed").Value(removed).Key("disabled").Value(Switched(RestraintKind.ActionDisabled));
+            json.Key("removed").Value(removed).Key("disabled").Value(Switched(RestrictionKind.ActionDisabled));
             json.Key("disabled_groups").Value(own.DisabledGroups).Key("position").Point(agent.SimulatedPosition);
             json.Key("keys").BeginObject().EndObject().Key("goals").BeginObject().EndObject(); // Only Python has these.
             json.Key("reweighed").BeginObject();
             foreach ((string goal, double? priority, double? weight) in own.Reweighings)
                 json.Key(goal).BeginArray().Value(priority).Value(weight).EndArray();
             json.EndObject().Key("cooldowns").BeginArray();
-            foreach (Restraint each in own.Restraints)
+            foreach (Restriction each in own.Restrictions)
                 if (each.IsCooldown && t < each.Wait.Until)
                     json.BeginArray().Value(each.IsOfGoal ? "goal" : "action").Value(each.Name)
                         .Value(Numbers.RoundToSix(each.Wait.Until - t)).EndArray();
@@ -144,11 +144,11 @@ namespace Goap.Internal
 
         private void ApplySettings(Availability own)
         {
-            own.Restraints.Clear();
+            own.Restrictions.Clear();
             own.Reweighings.Clear();
             own.Reweighings.AddRange(reweighed);
-            foreach (string goal in removed) own.SwitchOff(RestraintKind.GoalRemoved, goal);
-            foreach (string action in disabled) own.SwitchOff(RestraintKind.ActionDisabled, action);
+            foreach (string goal in removed) own.SwitchOff(RestrictionKind.GoalRemoved, goal);
+            foreach (string action in disabled) own.SwitchOff(RestrictionKind.ActionDisabled, action);
             own.ListedGoals = listed;
             own.SetDisabledGroups(groups);
             own.AdaptToDomain(_ => false);

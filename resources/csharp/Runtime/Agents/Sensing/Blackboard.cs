@@ -144,7 +144,7 @@ namespace Goap.Internal
                 agent, AgentEventKind.FactsChanged, new AgentEvent { End = new PlanEnd(default, writer.Detail) });
         }
 
-        /// <summary>Has every binding converted again when it is next read.</summary>
+        /// <summary>Forgets the last readings, so that the next read converts every binding again.</summary>
         public void ForgetReadings()
         {
             for (int at = 0; at < readings.Length; at++) readings[at] = Unread;

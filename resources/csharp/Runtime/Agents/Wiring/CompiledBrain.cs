@@ -127,7 +127,7 @@ namespace Goap.Internal
         }
     }
 
-    /// <summary>Tells what expressions read.</summary>
+    /// <summary>Helpers that find what expressions read.</summary>
     internal static class Reading
     {
         public static int[] Inputs(this IEnumerable<DomainExpression> all) =>

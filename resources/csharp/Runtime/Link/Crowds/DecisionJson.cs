@@ -18,7 +18,7 @@ namespace Goap.Internal
             return json.EndObject();
         }
 
-        /// <summary>Writes the cause, the facts and the rows. Goals and plans that use what is lost are left out.</summary>
+        /// <summary>Writes the cause, the facts and the rows. It omits those that use what a reload removed.</summary>
         /// <remarks>A brief decision has only the rows of the goals that were searched.</remarks>
         public static JsonWriter DecisionFields(
             this JsonWriter json, KeptDecision kept, State facts, HashSet<Declaration>? lost = null, bool isBrief = false)

@@ -10,7 +10,7 @@ namespace Goap.Internal
     /// <summary>An agent of a crowd as the link sees it. It writes the agent's state as the protocol has it.</summary>
     internal sealed class LinkedAgent : ILinkedAgent
     {
-        private static readonly string[] RestraintNames =
+        private static readonly string[] RestrictionNames =
             { "goal_removed", "goal_cooldown", "action_disabled", "action_cooldown", "action_backoff" };
 
         private static readonly ConditionalWeakTable<Domain, LinkedDomain> Domains = new();
@@ -56,7 +56,7 @@ namespace Goap.Internal
             return isRecorded ? decidedKeys.SearchFields(Agent, selection) : decidedKeys;
         }
 
-        /// <summary>Takes out of the kept decision all that the agent's new domain cannot show.</summary>
+        /// <summary>Removes from the kept decision what the agent's new domain lacks.</summary>
         public void ChangeDomain(DomainEdit edit)
         {
             if (decided == null || edit.KeepsSearches) return;
@@ -86,7 +86,7 @@ namespace Goap.Internal
                     .Key("phase").Value(Agent.Phase).EndObject();
             WriteMemory(json);
             WriteClaims(json);
-            WriteRestraints(json);
+            WriteRestrictions(json);
             WriteSensors(json);
         }
 
@@ -113,14 +113,15 @@ namespace Goap.Internal
             json.EndObject();
         }
 
-        public void WriteRestraints(JsonWriter json)
+        public void WriteRestrictions(JsonWriter json)
         {
             AgentController controller = Agent.Controller;
             json.Key("restraints").BeginArray();
-            foreach (Restraint each in Agent.Availability.Restraints)
+            foreach (Restriction each in Agent.Availability.Restrictions)
             {
                 if (Now >= each.Wait.Until) continue;
-                json.BeginObject().Key("bar").Value(RestraintNames[(int)each.Kind]).Key("until").Value(Finite(each.Wait.Until))
+                json.BeginObject().Key("bar").Value(RestrictionNames[(int)each.Kind])
+                    .Key("until").Value(Finite(each.Wait.Until))
                     .Key("name").Value(json.NewText().AppendVariant(each.Name, each.Target)).Key("group").Value(each.Group ?? "")
                     .EndObject();
             }

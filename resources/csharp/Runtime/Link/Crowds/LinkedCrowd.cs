@@ -73,7 +73,9 @@ namespace Goap.Internal
                 case StateEvent.Snapshot: link.PublishSnapshot(own); return;
                 case StateEvent.MemoryChanged: own.WriteMemory(link.BeginEvent(own, "memory_changed")); break;
                 case StateEvent.ClaimsChanged: own.WriteClaims(link.BeginEvent(own, "claims_changed")); break;
-                case StateEvent.RestraintsChanged: own.WriteRestraints(link.BeginEvent(own, "restraints_changed")); break;
+                case StateEvent.RestrictionsChanged:
+                    own.WriteRestrictions(link.BeginEvent(own, "restraints_changed"));
+                    break;
                 default:
                     link.BeginEvent(own, "agent_removed");
                     linked.Remove(agent);

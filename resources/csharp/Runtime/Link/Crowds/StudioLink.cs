@@ -74,7 +74,7 @@ namespace Goap
         /// <summary>Draws the studio's map of the world. It is called only while a studio is attached.</summary>
         public Action<IMarkerMap>? Markers { get; set; }
 
-        /// <summary>Whether the studio held the latest tick. The game stands still, and goes on calling Tick.</summary>
+        /// <summary>Whether the studio paused the latest tick. The game must still call Tick.</summary>
         public bool IsPaused => link?.IsPaused ?? false;
 
         /// <summary>How fast the studio wants time to pass. The game multiplies its frame time by this.</summary>
@@ -99,7 +99,7 @@ namespace Goap
             (link, crowd.Stream.Observer) = (null, null);
         }
 
-        /// <summary>Adds a command that is named as the writer of the facts that it changes, bound ones too.</summary>
+        /// <summary>Adds a command. Events name it as the writer of any fact that it changes.</summary>
         private void AddCommand(string name, Action<Agent[]> run) => link?.AddCommand(name, selected =>
         {
             string writer = $"studio: {name}";
