@@ -15,6 +15,11 @@ def pytest_xdist_auto_num_workers(config):
     return cores if any(Path(argument).is_dir() for argument in config.args) else 0
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not os.environ.get("GOAP_THOROUGH"):
+        pytest.skip("slow; set GOAP_THOROUGH=1 to run it")
+
+
 def pytest_collection_finish():
     """Or a tenth of the run goes on searching the imported modules for garbage."""
     gc.collect()

@@ -65,7 +65,7 @@ class SearchMenu(Menu):
             self._add_jump("Previous plan", "Alt+,", "trending-up", _plan_steps, -1)
             self._add_jump("Next plan", "Alt+.", "trending-down", _plan_steps, 1)
         self.node_tools = [
-            add("Jump to here", "Ctrl+F10", "ray-end", self._run_to_node, self._has_selected_node),
+            add("Jump here", "Ctrl+F10", "ray-end", self._run_to_node, self._has_selected_node),
             add("Search from here", "Ctrl+F11", "source-branch", self._branch, self._can_branch),
         ]
         self.add_separator()

@@ -266,6 +266,7 @@ def test_only_an_edited_goal_loses_its_cooldown(camp):
     assert camp.completed == ["Cheer", "Cheer"]
 
 
+@pytest.mark.slow
 def test_reloads_that_change_nothing_leave_a_whole_settlement_as_it_would_be():
     def run(*, reloading):
         demo, log = DEMOS["settlement"].game(4), []

@@ -100,6 +100,7 @@ def test_the_agents_agree(host):
     assert {*Reason, *(each.kind for each in EVENT_TYPES)} - seen.keys() == set()
 
 
+@pytest.mark.slow
 def test_the_project_builds_offline_and_prints_what_goap_run_prints(tmp_path):
     project = tmp_path / "tests/csharp/Run"  # A copy, so that the build leaves nothing behind.
     junk = shutil.ignore_patterns("bin", "obj")

@@ -1,5 +1,7 @@
 """C# crowds allocate nothing once they are warm, and run side by side on threads."""
 
+import pytest
+
 import goap
 from tests.support.csharp_crowds import measure, settlement_domains
 from tests.support.dotnet import needs_dotnet, on_both_hosts
@@ -15,6 +17,7 @@ def test_a_warm_tick_allocates_nothing_though_plans_change_and_a_handler_listens
     assert warm["expansions"] > 0
 
 
+@pytest.mark.slow
 def test_a_warm_settlement_allocates_nothing():
     periods = [(20_000, 0.25), (400, 0.25)]
     [[warming, warm]] = measure("dotnet", settlement_domains(2, 60), 4, periods, settlement=True)
@@ -23,6 +26,7 @@ def test_a_warm_settlement_allocates_nothing():
 
 
 @on_both_hosts
+@pytest.mark.slow
 def test_crowds_on_several_threads_share_brains_and_do_what_one_does_alone(host):
     def run(threads):
         options = {"settlement": True, "listens": True}

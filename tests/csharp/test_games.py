@@ -17,6 +17,7 @@ pytestmark = dotnet.needs_dotnet
 
 
 @pytest.mark.parametrize(("game", "made"), [("Woodcutter", "deliveries"), ("Settlement", "carts")])
+@pytest.mark.slow
 def test_an_example_builds_and_plays_by_the_manuals_command(game, made, tmp_path):
     shutil.copytree(dotnet.RUNTIME, tmp_path / "resources/csharp/Runtime")
     junk = shutil.ignore_patterns("bin", "obj")
@@ -63,6 +64,7 @@ def test_listening_allocates_nothing_once_warm(tmp_path):
     ("build", "defines", "listens"),
     [("development", [], True), ("release", ["GOAP_NO_LINK"], False)],
 )
+@pytest.mark.slow
 def test_the_unity_sample_runs_against_stand_ins_and_listens_only_in_development(
     build, defines, listens, tmp_path, monkeypatch
 ):

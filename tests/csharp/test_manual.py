@@ -2,6 +2,8 @@
 
 import shlex
 
+import pytest
+
 import goap
 from goap.explain.audit import AuditVerdict, audit_plan
 from goap.export.csharp_names import csharp_names
@@ -71,6 +73,7 @@ def test_the_game_compiles_and_runs(host, tmp_path):
 
 
 @dotnet.needs_dotnet
+@pytest.mark.slow
 def test_the_first_program_is_short_and_runs_with_or_without_the_link(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     [program, _], [commands] = blocks("csharp.md", "csharp"), blocks("csharp.md", "sh")
@@ -83,6 +86,7 @@ def test_the_first_program_is_short_and_runs_with_or_without_the_link(tmp_path, 
 
 
 @dotnet.needs_dotnet
+@pytest.mark.slow
 def test_a_miner_with_ints_floats_and_unitys_vectors_travels_and_digs(tmp_path):
     domain = goap.loads(MINE)
     (export := tmp_path / "mine.json").write_text(export_text(domain))

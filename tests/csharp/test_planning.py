@@ -87,6 +87,13 @@ targets: {Gate: {}}
 actions: {Watch: {target: Gate, go: true, effects: [target.guarded, Watched += 1]}}
 goals: {Goal: {target: Gate, wants: target.guarded, priority: 50}}
 """
+NEAREST = """
+facts: {Logs: 0}
+targets: {Tree: {ash: {position: [1, 0], logs: 0}, oak: {position: [9, 0], logs: 1}}}
+actions:
+  Fell: {target: Tree, nearest: 1, requires: target.logs >= 1, effects: Logs += 1}
+goals: {Goal: {wants: Logs >= 1}}
+"""
 FAULTY = """
 facts: {Secret: 1, Done: false}
 callables: {%s: {reads: [Done], stand_in: 1}}
@@ -96,7 +103,7 @@ goals: {Goal: {wants: Done}, Easy: {wants: Secret == 2}}
 
 
 def hand_written():
-    yield from map(goap.loads, (EXTREMES, WORDS))
+    yield from map(goap.loads, (EXTREMES, WORDS, NEAREST))
     ids = {"Mine": (1, 2), "Chest": (5, 3)}
     same = {k: [goap.Target(str(n), gold=g) for n, g in enumerate(ids[k])] for k in ids}
     yield goap.loads(SHARED_IDS).given(targets=same)

@@ -358,6 +358,7 @@ def test_the_estimate_asks_for_what_is_hauled_and_for_a_drop_for_each_full_load(
 
 
 @pytest.mark.parametrize("reference", [False, True])
+@pytest.mark.slow
 def test_a_plan_too_costly_to_add_up_is_not_called_unreachable(reference):
     domain = goap.loads(
         "facts: {X: 0}\nactions: {Add: {effects: X += 1, cost: 1000000000}}\n"

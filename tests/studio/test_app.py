@@ -144,6 +144,7 @@ def test_with_a_library_that_cannot_load_it_says_what_to_install(
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.slow
 def test_a_screenshot_replaces_an_earlier_one_and_any_other_picture_only_with_force(tmp_path):
     (out := tmp_path / "out.png").write_bytes(b"drawn by hand")
     refused = studio("--screenshot", out)

@@ -18,11 +18,13 @@ EXPECTED = {
 
 
 @pytest.mark.parametrize("name", ["forester", "smith"])
+@pytest.mark.slow
 def test_the_sound_settlement_has_no_finding(name):
     assert soak(goap.sample(name), runs=10) == []
 
 
 @pytest.mark.parametrize("bug", BUGS)
+@pytest.mark.slow
 def test_a_planted_bug_is_found_and_needs_few_disturbances(bug):
     code, subject, seconds, seed = EXPECTED[bug]
     findings = soak(forester_with(bug), runs=1, seconds=seconds, seed=seed)

@@ -35,6 +35,7 @@ def test_a_stuck_agent_is_cut_down_to_the_two_disturbances_that_it_takes():
     assert finding.runs == 3
 
 
+@pytest.mark.slow
 def test_a_cause_is_not_mistaken_for_a_storm_whose_end_was_left_out():
     for seed in range(12):
         domain = logger(NOISE, "breaks: {about_every: 60, effects: not Axe}")
@@ -137,6 +138,7 @@ def test_threads_and_spawned_processes_give_the_same_findings():
         assert result_on(threads) == result_on(processes) == result_on(None)
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_findings(tmp_path):
     distributed = pytest.importorskip("distributed")
     cluster = distributed.LocalCluster(

@@ -267,6 +267,7 @@ def test_revert_keeps_the_unsaved_text_that_the_game_began_with(user, host, fold
     assert texts(user) == began
 
 
+@pytest.mark.slow
 def test_keeping_the_edits_of_a_demo_copies_all_its_domains(user, host, tmp_path):
     user.open("forester")
     game = host("settlement", 2).attach()

@@ -67,6 +67,7 @@ def another_studio(path, *typed):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="there are no such signals")
 @pytest.mark.parametrize("ending", ["SIGKILL", "SIGHUP"])
+@pytest.mark.slow
 def test_the_text_of_every_file_comes_back_after_a_signal(studio, qtbot, files, backups, ending):
     with another_studio(files[0], "# mine", SPARK) as process:
         if ending == "SIGKILL":

@@ -75,6 +75,7 @@ def test_generated_domains_and_the_samples_open_with_a_legible_plan(studio, doma
 
 
 @pytest.mark.skipif(not (ROOT / SHARED[0]).exists(), reason="needs the shared domains")
+@pytest.mark.slow
 def test_game_sized_domains_open_with_a_legible_plan_in_a_small_window(studio):
     with studio(*SIZES[0]) as user:
         for name in SHARED:

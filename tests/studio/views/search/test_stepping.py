@@ -273,7 +273,7 @@ def test_it_runs_to_a_node_and_searches_anew_from_one(user):
     step_through(user, "woodcutter")
     canvas = user.window.panels.search.canvas
     user.click_item(canvas, card(user, "GetAxe"))
-    user.press("Jump to here")
+    user.press("Jump here")
     assert counter(user) == "2 of 4"
 
     user.press("Back")
