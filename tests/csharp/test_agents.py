@@ -57,6 +57,9 @@ def rare_cases():
     yield errand | {"domain": sensing, "commands": [[5, 0, "set", "Toll", 6]]}
     game = {"facts": {}, "fails_every": 99, "measures": False, "biases": False, "refills": False}
     yield errand | {"game": game, "commands": [[5, 0, "vanish", "Shop", "baker"]]}
+    slower = goap.loads(ERRAND.replace('target)", duration: 1', 'target)", duration: 3'))
+    yield errand | {"commands": [[5, 0, "reload", slower]]}
+    yield errand | {"game": game, "commands": [[5, 0, "reload", slower]]}
     crowd = {"domain": goap.sample("woodcutter"), "agents": 200, "ticks": 3, "commands": []}
     yield errand | crowd
 

@@ -75,7 +75,8 @@ namespace Goap.Tests
 
         private StepStatus Work(Body body, Step step)
         {
-            if (step.Wait(step.Action.Duration) == StepStatus.Running) return StepStatus.Running;
+            if (step.Elapsed == 0) body.Duration = step.Action.Duration;
+            if (step.Wait(body.Duration) == StepStatus.Running) return StepStatus.Running;
             if (++body.Works % failsEvery == 0)
                 return body.Works % 2 == 0 ? step.Fail("bad luck") : throw new Accident("ouch");
             Context context = step.Agent.ActivePlan.Context();
@@ -92,6 +93,7 @@ namespace Goap.Tests
             public Dictionary<string, Value> Values = null!;
             public Position Position = new(0, 0);
             public int Works;
+            public double Duration;
             public bool IsStunned;
 
             public Value Read(string fact) => IsStunned ? throw new Accident("stunned") : Values[fact];

@@ -31,7 +31,7 @@ namespace Goap
         private IAgentAction? started; // The code whose Stop is still to be called.
         private IAgentAction?[]? instances; // The agent's own objects, by ActionCode.Slot.
         private BoundAction bound = null!;
-        private double activeSeconds, progress;
+        private double activeSeconds, progress, duration;
         private int serial;
         private bool hasBegun;
         private volatile StepStatus reported;
@@ -132,7 +132,7 @@ namespace Goap
         internal bool Advance(double dt)
         {
             (DeltaTime, Elapsed) = (dt, Elapsed + dt);
-            StepStatus status = bound.Code == null ? Wait(Action.Duration) : HasResult ? reported : RunCode(bound.Code);
+            StepStatus status = bound.Code == null ? Simulate() : HasResult ? reported : RunCode(bound.Code);
             if (status == StepStatus.Waiting) return false;
             if (status == StepStatus.Running)
             {
@@ -168,6 +168,13 @@ namespace Goap
         {
             lock (this)
                 if (!IsStale(ticket)) (reason, reported) = (why, status);
+        }
+
+        /// <summary>Waits for the duration that the action had when the work began, even if it is reloaded.</summary>
+        private StepStatus Simulate()
+        {
+            if (!hasBegun) (hasBegun, duration) = (true, Action.Duration);
+            return Wait(duration);
         }
 
         private StepStatus RunCode(ActionCode code)
